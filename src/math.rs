@@ -25,6 +25,7 @@ pub fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
 }
 
 /// `sum += factor * row`
+#[inline(always)]
 pub fn add_scaled(sum: &mut [f32], factor: f32, row: &[f32]) {
     sum.iter_mut().zip(row).for_each(|(sum, value)| *sum += factor * value);
 }
@@ -60,4 +61,32 @@ pub fn fingerprint(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> u64 {
         digest.update(part);
     }
     u64::from_le_bytes(bytemuck::pod_read_unaligned(&digest.finalize()[..8]))
+}
+
+/// `sum += factors . rows`, where each row is as long as `sum`.
+pub fn add_product(sum: &mut [f32], factors: &[f32], rows: &[f32]) {
+    struct Product<'a>(&'a mut [f32], &'a [f32], &'a [f32]);
+    impl SimdOp for Product<'_> {
+        type Output = ();
+
+        /// Plain loops, which dispatch compiles for the widest vectors that the CPU has.
+        #[inline(always)]
+        fn eval<I: rten_simd::Isa>(self, _: I) {
+            const BLOCK: usize = 4 * LANES;
+            let (width, Product(sum, factors, rows)) = (self.0.len(), self);
+            let (blocks, tail) = sum.as_chunks_mut::<BLOCK>();
+            for (position, block) in blocks.iter_mut().enumerate() {
+                let mut held = *block;
+                for (row, &factor) in factors.iter().enumerate().filter(|(_, factor)| **factor != 0.0) {
+                    add_scaled(&mut held, factor, &rows[row * width + position * BLOCK..][..BLOCK]);
+                }
+                *block = held;
+            }
+            if !tail.is_empty() {
+                let start = width - tail.len();
+                factors.iter().enumerate().for_each(|(row, &factor)| add_scaled(tail, factor, &rows[row * width + start..]));
+            }
+        }
+    }
+    Product(sum, factors, rows).dispatch();
 }

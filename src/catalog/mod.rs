@@ -193,6 +193,16 @@ impl Catalog {
         better.into_iter().chain(new).try_for_each(|item| self.insert(item))
     }
 
+    /// With every representation written in `schema`.
+    pub(crate) fn aligned(mut self, schema: &Schema) -> Result<Self> {
+        for garment in self.items.iter_mut().filter_map(|item| item.representation.as_mut()) {
+            if !garment.schema.same_layout(schema) {
+                *garment = garment.aligned(schema)?.into_owned();
+            }
+        }
+        Ok(Self { schema: Some(schema.clone()), ..self })
+    }
+
     pub(crate) fn position(&self, id: &str) -> Option<usize> {
         self.positions.get(table::id(id)).copied()
     }

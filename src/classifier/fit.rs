@@ -19,7 +19,7 @@ const RATE: f32 = 0.1;
 
 /// The prior's precision, chosen by cross-validation on 3 to 1,200 labels.
 fn prior_precision(labels: usize) -> f32 {
-    0.15 + 30.0 / labels as f32
+    0.1 + 30.0 / labels as f32
 }
 
 pub fn fit(heads: &Heads, examples: &[(&Embedding, Given)], device: &Device) -> Result<Heads> {

@@ -197,6 +197,11 @@ impl SemanticRepresentation {
         self.segment(attribute)?.most_likely()
     }
 
+    /// For each dimension, 1 if its attribute is known and 0 if not.
+    pub(crate) fn known_mask(&self) -> impl Iterator<Item = f32> {
+        self.schema.segments().flat_map(|segment| std::iter::repeat_n(f32::from(is_known(&self.values[segment.clone()])), segment.len()))
+    }
+
     /// What to call the garment: its category where that is fairly sure, or else its role.
     pub(crate) fn noun(&self) -> &str {
         self.most_likely(CATEGORY).filter(|(_, probability)| *probability >= SURE).map_or(self.role(), |(name, _)| name)

@@ -64,6 +64,16 @@ pub fn save(path: &Path, kind: &str, document: &impl Serialize, arrays: &[Array]
         #[serde(flatten)]
         tensors: BTreeMap<&'a str, TensorInfo>,
     }
+    // A slip such as `--out items.csv` must not cost the user that file.
+    if path.metadata().is_ok_and(|file| file.len() > 0) {
+        let ours = match TensorFile::open(path, kind) {
+            Ok(old) => old.note("sartor") == Some(kind),
+            Err(_) => Saved::is_container(path),
+        };
+        if !ours {
+            return Err(Error::file(path, format!("it is not a sartor {kind} file, so it was not replaced")));
+        }
+    }
     write_atomically(path, |out| {
         let json = serde_json::to_vec(document)?;
         let document = Array::new(DOCUMENT, [&json[..]]);

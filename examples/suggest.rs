@@ -1,0 +1,63 @@
+//! What clashes in a pair, and what to wear instead.
+
+mod common;
+
+use std::path::PathBuf;
+
+use common::{Common, Filters, Garment, Reading, Result, found_line, lines, sample};
+use sartor::{Recommender, Report, Search};
+use serde_json::json;
+
+/// Names what clashes in a pair, and finds items that mend it.
+#[derive(clap::Parser)]
+struct Arguments {
+    /// A CSV file, a folder of photos or a saved catalogue [default: the samples]
+    #[arg(requires = "bottom")]
+    items: Option<String>,
+    /// A photo or an id
+    top: Option<String>,
+    /// A photo or an id
+    bottom: Option<String>,
+    /// The garment that must stay
+    #[arg(long, value_parser = ["top", "bottom"])]
+    keep: Option<String>,
+    /// How many to find
+    #[arg(short, default_value_t = 5)]
+    k: usize,
+    /// Also write a page
+    #[arg(long, value_name = "F")]
+    html: Option<PathBuf>,
+    #[command(flatten)]
+    filters: Filters,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    common: Common,
+}
+
+fn suggest(Arguments { items, top, bottom, keep, k, html, filters, reading, common }: Arguments) -> Result {
+    let search = keep.map(|keep| usize::from(keep == "bottom")).into_iter().fold(filters.search(k)?, Search::keep);
+    let (classifier, model) = (common.classifier()?, common.model()?);
+    let shop = Recommender::new(&model, reading.described(items.unwrap_or(sample("")), &common, &classifier, &model)?)?;
+    let top = Garment::find(top.as_deref().unwrap_or("striped-t-shirt"), shop.catalog(), &classifier)?;
+    let bottom = Garment::find(bottom.as_deref().unwrap_or("floral-skirt"), shop.catalog(), &classifier)?;
+    let suggestions = shop.suggest(top.query(), bottom.query(), &search)?;
+    let mut explanation = model.explain(&top.representation, &bottom.representation)?;
+    explanation.discordant = suggestions.discordant.clone();
+
+    let alternatives = || suggestions.alternatives.iter().map(|found| (found.item, found.score));
+    if let Some(path) = html {
+        let page = Report::new("What to wear instead").garments([top.card(), bottom.card()]).explanation(&explanation);
+        page.items("Alternatives", alternatives()).save(path)?;
+    }
+    let text = match (&suggestions.discordant, suggestions.alternatives.len()) {
+        (None, _) => "Nothing needs to change.".into(),
+        (_, 0) => "No item of the catalogue does better.".into(),
+        _ => lines(alternatives().map(|(item, score)| found_line(item, score))),
+    };
+    common.print(format!("{top}\n{bottom}\n{explanation}\n{text}"), json!(suggestions))
+}
+
+fn main() -> std::process::ExitCode {
+    common::run(suggest)
+}

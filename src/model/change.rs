@@ -1,0 +1,135 @@
+//! The discordant attribute: what to change, and to what.
+
+use serde::Serialize;
+
+use super::{CompatibilityModel, Cue, Recipe};
+use crate::error::Result;
+use crate::math;
+use crate::representation::{SURE, SemanticRepresentation, is_known};
+
+/// An element is only proposed if it has this share of an even split among its role's items.
+const COMMON_ENOUGH: f32 = 0.25;
+
+/// The attribute that hurts most, and the change that would help.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Discordant {
+    /// The garment and its attribute, as they are.
+    #[serde(flatten)]
+    pub cue: Cue,
+    /// The element to change to.
+    pub change_to: String,
+    /// What that change alone adds to the score.
+    pub gain: f32,
+}
+
+/// How the discordant attribute is chosen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DiscordantRule {
+    /// The change of one attribute that raises the score most.
+    #[default]
+    Gain,
+    /// The paper's: the segment farthest from the nearest compatible prototype's, for its size.
+    /// Only known attributes and changes that raise the score are considered.
+    Prototype,
+}
+
+/// One attribute of one garment set to another element.
+#[derive(Clone, Copy, Debug)]
+pub struct Change {
+    pub garment: usize,
+    pub attribute: usize,
+    pub element: usize,
+    pub gain: f32,
+    /// Whether the classifier was sure of the element that it replaces.
+    sure: bool,
+}
+
+/// A garment and what it is worn with. The score is its latent vector times `partner`, plus a
+/// constant.
+pub struct Context<'a> {
+    pub position: usize,
+    pub garment: &'a SemanticRepresentation,
+    pub partner: Vec<f32>,
+}
+
+impl Change {
+    pub fn discordant(&self, garment: &SemanticRepresentation) -> Discordant {
+        let change_to = garment.schema.attributes()[self.attribute].elements[self.element].name.clone();
+        Discordant { cue: Cue::new(self.garment, garment, self.attribute), change_to, gain: self.gain }
+    }
+}
+
+impl CompatibilityModel {
+    /// What to change in a poor pair, by either rule. A pair with a probability of 0.5 or more
+    /// has nothing discordant.
+    pub fn discordant(&self, first: &SemanticRepresentation, second: &SemanticRepresentation, rule: DiscordantRule) -> Result<Option<Discordant>> {
+        let ([first, second], _) = self.check(first, second)?;
+        let garments = [&*first, &*second];
+        let changes = self.pair_changes(garments, rule)?;
+        Ok(changes.first().map(|change| change.discordant(garments[change.garment])))
+    }
+
+    /// The rule that explanations and suggestions follow.
+    pub(crate) fn rule(&self) -> DiscordantRule {
+        if self.recipe() == Recipe::Paper { DiscordantRule::Prototype } else { DiscordantRule::Gain }
+    }
+
+    /// The changes for a pair in the model's schema, best first by `rule`. A good pair has none.
+    pub(crate) fn pair_changes(&self, garments: [&SemanticRepresentation; 2], rule: DiscordantRule) -> Result<Vec<Change>> {
+        let (pair, latents) = (self.role_pair(garments[0].role, garments[1].role)?, garments.map(|garment| self.encode(garment)));
+        if pair.score(math::dot(&latents[0], &latents[1])).probability >= 0.5 {
+            return Ok(Vec::new());
+        }
+        let mut changes = self.changes(&[0, 1].map(|side| Context { position: side, garment: garments[side], partner: latents[1 - side].clone() }));
+        if rule == DiscordantRule::Prototype {
+            let (mut halves, schema) = (self.nearest_prototype(pair, true, garments).prototype.garments, self.schema());
+            if garments[0].role > garments[1].role {
+                halves.reverse();
+            }
+            // First those that make the prototype's own element, by distance; then the rest, by gain.
+            let distance = |change: &Change| {
+                let segment = schema.segment(change.attribute);
+                let (own, ideal) = (&garments[change.garment].values[segment.clone()], &halves[change.garment].values[segment]);
+                let follows = is_known(ideal) && math::argmax(ideal.iter().copied()) == Some(change.element);
+                if follows { math::squared_distance(own, ideal).sqrt() / own.len() as f32 } else { 0.0 }
+            };
+            changes.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
+        }
+        Ok(changes)
+    }
+
+    /// Every change that raises the score, by gain, with those to unsure attributes last.
+    pub(crate) fn changes(&self, contexts: &[Context]) -> Vec<Change> {
+        let (schema, towers, mut changes) = (self.schema(), &self.learned.towers, Vec::new());
+        let (mut changed, mut inputs) = (vec![0.0; towers.width], Vec::new());
+        for Context { position, garment, partner } in contexts {
+            let (role, (parts, sum)) = (garment.role, towers.parts(schema, garment.role, &garment.values));
+            let score = |sum: &mut [f32]| {
+                towers.activate(sum);
+                math::dot(sum, partner)
+            };
+            let before = score(&mut sum.clone());
+            for (attribute, part) in parts {
+                let segment = schema.segment(attribute);
+                let (own, frequencies) = (&garment.values[segment.clone()], &self.learned.frequencies[role * schema.dimensions()..][segment.clone()]);
+                let common = COMMON_ENOUGH * frequencies.iter().sum::<f32>() / frequencies.iter().filter(|&&share| share > 0.0).count() as f32;
+                let current = math::argmax(own.iter().copied()).unwrap_or(0);
+                let mut rest = sum.clone();
+                math::add_scaled(&mut rest, -1.0, &part);
+                for element in (0..own.len()).filter(|&element| element != current && own[element] < 0.3 && frequencies[element] >= common) {
+                    inputs.clear();
+                    inputs.extend((0..own.len()).map(|other| f32::from(other == element)));
+                    towers.inputs.transform_segment(schema, role, segment.start, &mut inputs);
+                    changed.copy_from_slice(&rest);
+                    towers.add_inputs(schema, role, segment.start, &inputs, &mut changed);
+                    let gain = score(&mut changed) - before;
+                    changes.extend((gain > 0.0).then_some(Change { garment: *position, attribute, element, gain, sure: own[current] >= SURE }));
+                }
+            }
+        }
+        changes.sort_by(|a, b| b.sure.cmp(&a.sure).then(b.gain.total_cmp(&a.gain)));
+        changes
+    }
+}
