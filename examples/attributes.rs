@@ -39,7 +39,8 @@ fn attributes(Arguments { test, train, out, reading, common }: Arguments) -> Res
     common::warn(&test.describe_with(&classifier, &reading.options())?);
     if let Some(mut train) = train {
         common::warn(&train.describe_with(&classifier, &reading.options())?);
-        classifier = classifier.fit(train.iter().filter_map(|item| Some((item.embedding()?, item.labels(classifier.schema())))))?;
+        classifier = classifier
+            .fit(train.iter().filter_map(|item| Some((item.embedding()?, item.labels(classifier.schema())))))?;
     }
     out.map(|path| classifier.save(path)).transpose()?;
     let evaluation = sartor::evaluate_attributes(&classifier, &test)?;

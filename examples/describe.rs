@@ -44,10 +44,15 @@ fn describe(Arguments { items, out, reading, common }: Arguments) -> Result {
 
     common::warn(&described);
     let roles: Value = catalog.iter().filter_map(|item| Some((item.id(), item.representation()?.role()))).collect();
-    let skipped: Value = described.skipped.iter().map(|(id, why)| json!({ "id": id, "reason": why.to_string() })).collect();
+    let skipped: Value =
+        described.skipped.iter().map(|(id, why)| json!({ "id": id, "reason": why.to_string() })).collect();
     let (items, encoded) = (described.items, described.encoded);
     common.print(
-        format!("{items} items described in {}, {} skipped; {encoded} photos encoded, {photos_per_s:.1} a second", out.display(), described.skipped.len()),
+        format!(
+            "{items} items described in {}, {} skipped; {encoded} photos encoded, {photos_per_s:.1} a second",
+            out.display(),
+            described.skipped.len()
+        ),
         json!({
             "items": items, "roles": roles, "skipped": skipped, "unknown_labels": described.unknown_labels,
             "encoded": encoded, "photos_per_s": photos_per_s, "kernel": format!("{:?}", classifier.encoder().kernel()),

@@ -35,7 +35,13 @@ struct Arguments {
 /// What to print, the JSON, and the page.
 type Output = (String, Value, Report);
 
-fn diagnose(shop: &Recommender, model: &CompatibilityModel, garments: &[Garment], search: &Search, page: Report) -> Result<Output> {
+fn diagnose(
+    shop: &Recommender,
+    model: &CompatibilityModel,
+    garments: &[Garment],
+    search: &Search,
+    page: Report,
+) -> Result<Output> {
     let mut explanation = model.explain_outfit(garments.iter().map(|garment| &garment.representation))?;
     let suggestions = shop.suggest_outfit(garments.iter().map(Garment::query), search)?;
     (explanation.discordant, explanation.pair.discordant) = (suggestions.discordant.clone(), None);
@@ -45,18 +51,28 @@ fn diagnose(shop: &Recommender, model: &CompatibilityModel, garments: &[Garment]
     object["weakest"] = json!(garments[explanation.weakest].name);
     object["items"] = garments.iter().map(Garment::json).collect();
     object["alternatives"] = json!(suggestions.alternatives);
-    let page = page.note(&explanation).explanation(&explanation.pair).items("In place of the weakest item", alternatives());
+    let page =
+        page.note(&explanation).explanation(&explanation.pair).items("In place of the weakest item", alternatives());
     Ok((format!("{explanation}\n{}", lines(alternatives().map(|(item, score)| found_line(item, score)))), object, page))
 }
 
-fn complete(shop: &Recommender, model: &CompatibilityModel, garments: &[Garment], search: &Search, mut page: Report) -> Result<Output> {
+fn complete(
+    shop: &Recommender,
+    model: &CompatibilityModel,
+    garments: &[Garment],
+    search: &Search,
+    mut page: Report,
+) -> Result<Output> {
     let (mut text, mut objects) = (Vec::new(), Vec::new());
     for Completion { items, score, .. } in shop.complete(garments.iter().map(Garment::query), search)? {
         let given = garments.iter().map(|garment| (garment.name.as_str(), &garment.representation));
-        let all: Vec<_> = given.chain(items.iter().filter_map(|item| Some((item.id(), item.representation()?)))).collect();
+        let all: Vec<_> =
+            given.chain(items.iter().filter_map(|item| Some((item.id(), item.representation()?)))).collect();
         let weakest = all[model.explain_outfit(all.iter().map(|(_, garment)| *garment))?.weakest].0;
         let members: Value = all.iter().map(|(id, garment)| json!({ "id": id, "role": garment.role() })).collect();
-        objects.push(json!({ "score": score.value, "probability": score.probability, "weakest": weakest, "items": members }));
+        objects.push(
+            json!({ "score": score.value, "probability": score.probability, "weakest": weakest, "items": members }),
+        );
 
         let role = |item: &Item| item.representation().map_or("", |garment| garment.role()).to_string();
         let heading = format!("Outfit {}: {score}", objects.len());
@@ -68,12 +84,16 @@ fn complete(shop: &Recommender, model: &CompatibilityModel, garments: &[Garment]
     Ok((lines(text), object, page))
 }
 
-fn outfit(Arguments { items, photo_or_id, complete: completing, k, html, filters, reading, common }: Arguments) -> Result {
+fn outfit(
+    Arguments { items, photo_or_id, complete: completing, k, html, filters, reading, common }: Arguments,
+) -> Result {
     let (search, classifier, model) = (filters.search(k)?, common.classifier()?, common.model()?);
     let shop = Recommender::new(&model, reading.described(items.unwrap_or(sample("")), &common, &classifier, &model)?)?;
-    let garments = photo_or_id.iter().map(|name| Garment::find(name, shop.catalog(), &classifier)).collect::<Result<Vec<_>>>()?;
+    let garments =
+        photo_or_id.iter().map(|name| Garment::find(name, shop.catalog(), &classifier)).collect::<Result<Vec<_>>>()?;
     let job = if completing || garments.len() < 2 { complete } else { diagnose };
-    let (text, object, page) = job(&shop, &model, &garments, &search, Report::new("Outfits").garments(garments.iter().map(Garment::card)))?;
+    let (text, object, page) =
+        job(&shop, &model, &garments, &search, Report::new("Outfits").garments(garments.iter().map(Garment::card)))?;
     html.map(|path| page.save(path)).transpose()?;
     common.print(lines(garments.iter().map(ToString::to_string).chain([text])), object)
 }

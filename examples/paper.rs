@@ -34,18 +34,25 @@ struct Arguments {
 }
 
 fn paper(Arguments { train, valid, test, items, labels, seeds, reading, common }: Arguments) -> Result {
-    let files = labels.iter().map(|pair| pair.split_once('=').map(|(name, path)| (name, path.as_ref())).ok_or("--labels: expected ATTRIBUTE=FILE"));
+    let files = labels.iter().map(|pair| {
+        pair.split_once('=').map(|(name, path)| (name, path.as_ref())).ok_or("--labels: expected ATTRIBUTE=FILE")
+    });
     let mut catalog = match items {
         Some(path) => reading.open(path)?,
         None => Catalog::from_label_files(&files.collect::<std::result::Result<Vec<_>, _>>()?)?,
     };
-    let [train, valid, test] = [Pairings::read(train, &catalog)?, Pairings::read(valid, &catalog)?, Pairings::read(test, &catalog)?];
+    let [train, valid, test] =
+        [Pairings::read(train, &catalog)?, Pairings::read(valid, &catalog)?, Pairings::read(test, &catalog)?];
     [&train, &valid, &test].into_iter().for_each(|triplets| triplets.assign_roles(&mut catalog));
     reading.describe(&mut catalog, &common, &common.classifier()?, None)?;
 
     let mut item_loss_only = TrainOptions::new(Recipe::Paper);
     item_loss_only.prototype_weight = 0.0;
-    let recipes = [("default recipe", TrainOptions::default()), ("paper recipe", TrainOptions::new(Recipe::Paper)), ("paper recipe, item loss only", item_loss_only)];
+    let recipes = [
+        ("default recipe", TrainOptions::default()),
+        ("paper recipe", TrainOptions::new(Recipe::Paper)),
+        ("paper recipe, item loss only", item_loss_only),
+    ];
     let (mut rows, mut baselines) = (Vec::new(), Default::default());
     for (name, mut options) in recipes {
         options.validation = Some(valid.clone());
@@ -55,13 +62,21 @@ fn paper(Arguments { train, valid, test, items, labels, seeds, reading, common }
             let start = Instant::now();
             let trained = sartor::train(&catalog, &train, &options, &common.device()?)?;
             let evaluation = sartor::evaluate(&trained.model, &catalog, &test)?;
-            eprintln!("{name}, seed {seed}: valid {:.4}, test {:.4}, {:.0?}", trained.valid_auc, evaluation.auc, start.elapsed());
+            eprintln!(
+                "{name}, seed {seed}: valid {:.4}, test {:.4}, {:.0?}",
+                trained.valid_auc,
+                evaluation.auc,
+                start.elapsed()
+            );
             (sum, baselines) = (sum + evaluation.auc, evaluation.baselines);
         }
         rows.push((name.to_string(), sum / seeds as f64));
     }
     rows.extend(baselines);
-    common.print(lines(rows.iter().map(|(name, auc)| format!("{name:<32}{auc:.4}"))), json!({ "auc": Value::from_iter(rows.clone()) }))
+    common.print(
+        lines(rows.iter().map(|(name, auc)| format!("{name:<32}{auc:.4}"))),
+        json!({ "auc": Value::from_iter(rows.clone()) }),
+    )
 }
 
 fn main() -> std::process::ExitCode {

@@ -66,15 +66,23 @@ fn training_labels(item: &Item, schema: &Schema) -> Labels {
 
 fn rebuild(Arguments { data, out, cache, common }: Arguments) -> Result {
     let words = AttributeClassifier::from_words(common.encoder()?, &Schema::builtin())?;
-    let [mut mango, mut hm] = [Catalog::open(data.join("mango/items.csv"))?, Catalog::open(data.join("hm/items-train.csv"))?];
+    let [mut mango, mut hm] =
+        [Catalog::open(data.join("mango/items.csv"))?, Catalog::open(data.join("hm/items-train.csv"))?];
     mango.describe_with(&words, &DescribeOptions::new().save_to(cache.join("mango.sartor")))?;
     hm.describe_with(&words, &DescribeOptions::new().save_to(cache.join("hm-train.sartor")))?;
-    let [outfits, pairs] = [Pairings::read(data.join("mango/outfits-train.csv"), &mango)?, Pairings::read(data.join("mango/pairs-train.csv"), &mango)?];
+    let [outfits, pairs] = [
+        Pairings::read(data.join("mango/outfits-train.csv"), &mango)?,
+        Pairings::read(data.join("mango/pairs-train.csv"), &mango)?,
+    ];
     let training: Vec<_> = outfits.iter().chain(pairs.iter()).collect();
     let seen: HashSet<_> = training.iter().flatten().copied().collect();
     let mango: Vec<_> = mango.iter().filter(|item| seen.contains(item.id())).collect();
 
-    let examples = mango.iter().copied().chain(&hm).filter_map(|item| Some((item.embedding()?, training_labels(item, words.schema()))));
+    let examples = mango
+        .iter()
+        .copied()
+        .chain(&hm)
+        .filter_map(|item| Some((item.embedding()?, training_labels(item, words.schema()))));
     let classifier = words.fit(examples)?;
 
     // The model learns from what the photos alone say, as most callers will use it.
@@ -84,10 +92,14 @@ fn rebuild(Arguments { data, out, cache, common }: Arguments) -> Result {
         Some(Item::new(item.id()).with_group(item.group()?).with_representation(garment))
     };
     let catalog = Catalog::from_items(mango.iter().filter_map(bare))?;
-    let trained = sartor::train(&catalog, &Pairings::from_outfits(training), &TrainOptions::default(), &common.device()?)?;
+    let trained =
+        sartor::train(&catalog, &Pairings::from_outfits(training), &TrainOptions::default(), &common.device()?)?;
     classifier.save(out.join("classifier.sartor"))?;
     trained.model.save(out.join("model.sartor"))?;
-    let text = format!("trained on {} pairs; epoch {} was kept, with an AUC of {:.4} on those held out", trained.pairs, trained.epoch, trained.valid_auc);
+    let text = format!(
+        "trained on {} pairs; epoch {} was kept, with an AUC of {:.4} on those held out",
+        trained.pairs, trained.epoch, trained.valid_auc
+    );
     common.print(text, json!({ "pairs": trained.pairs, "valid_auc": trained.valid_auc }))
 }
 

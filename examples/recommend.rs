@@ -39,7 +39,9 @@ struct Arguments {
     common: Common,
 }
 
-fn recommend(Arguments { items, photo_or_id, k, role, variety, html, export, filters, reading, common }: Arguments) -> Result {
+fn recommend(
+    Arguments { items, photo_or_id, k, role, variety, html, export, filters, reading, common }: Arguments,
+) -> Result {
     let search = role.into_iter().fold(filters.search(k)?.variety(variety), Search::role);
     let (classifier, model) = (common.classifier()?, common.model()?);
     let shop = Recommender::new(&model, reading.described(items.unwrap_or(sample("")), &common, &classifier, &model)?)?;
@@ -51,7 +53,11 @@ fn recommend(Arguments { items, photo_or_id, k, role, variety, html, export, fil
         let page = Report::new("What to wear with it").garments([garment.card()]);
         page.items("Best first", results.iter().map(|found| (found.item, found.score))).save(path)?;
     }
-    let text = if results.is_empty() { "No item passes the filters.".into() } else { lines(results.iter().map(|found| found_line(found.item, found.score))) };
+    let text = if results.is_empty() {
+        "No item passes the filters.".into()
+    } else {
+        lines(results.iter().map(|found| found_line(found.item, found.score)))
+    };
     common.print(format!("{garment}\n{text}"), json!({ "results": results }))
 }
 

@@ -34,13 +34,20 @@ fn score(Arguments { mut photos, roles, categories, html, common }: Arguments) -
     let (classifier, model) = (common.classifier()?, common.model()?);
     let describe = |position: usize| {
         let labels = roles.get(position).into_iter().filter(|role| !role.is_empty()).fold(Labels::new(), Labels::role);
-        Garment::from_photo(&photos[position], &categories.get(position).into_iter().fold(labels, Labels::category), &classifier)
+        Garment::from_photo(
+            &photos[position],
+            &categories.get(position).into_iter().fold(labels, Labels::category),
+            &classifier,
+        )
     };
     let (first, second) = (describe(0)?, describe(1)?);
     let explanation = model.explain(&first.representation, &second.representation)?;
 
     if let Some(path) = html {
-        Report::new("Do they go together?").garments([first.card(), second.card()]).explanation(&explanation).save(path)?;
+        Report::new("Do they go together?")
+            .garments([first.card(), second.card()])
+            .explanation(&explanation)
+            .save(path)?;
     }
     let mut object = json!(explanation);
     object["items"] = json!([first.json(), second.json()]);

@@ -34,8 +34,13 @@ pub use device::gpu;
 pub use device::ndarray;
 pub use encoder::{Embedding, Encoder, EncoderBuilder, Kernel};
 pub use error::{Cause, Error, Result};
-pub use metrics::{AttributeEvaluation, AttributeFigures, BlanksEvaluation, Evaluation, evaluate, evaluate_attributes, evaluate_blanks};
-pub use model::{CompatibilityModel, Contribution, Cue, Discordant, DiscordantRule, Explanation, NearestPrototype, OutfitExplanation, OutfitScore, Prototype, Recipe, Score};
+pub use metrics::{
+    AttributeEvaluation, AttributeFigures, BlanksEvaluation, Evaluation, evaluate, evaluate_attributes, evaluate_blanks,
+};
+pub use model::{
+    CompatibilityModel, Contribution, Cue, Discordant, DiscordantRule, Explanation, NearestPrototype,
+    OutfitExplanation, OutfitScore, Prototype, Recipe, Score,
+};
 pub use photo::Photo;
 pub use progress::{Progress, Stage};
 pub use report::Report;

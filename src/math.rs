@@ -84,7 +84,10 @@ pub fn add_product(sum: &mut [f32], factors: &[f32], rows: &[f32]) {
             }
             if !tail.is_empty() {
                 let start = width - tail.len();
-                factors.iter().enumerate().for_each(|(row, &factor)| add_scaled(tail, factor, &rows[row * width + start..]));
+                factors
+                    .iter()
+                    .enumerate()
+                    .for_each(|(row, &factor)| add_scaled(tail, factor, &rows[row * width + start..]));
             }
         }
     }

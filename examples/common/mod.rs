@@ -9,8 +9,8 @@ use std::process::ExitCode;
 use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 use sartor::{
-    AttributeClassifier, Catalog, Columns, CompatibilityModel, DescribeOptions, Described, Device, Encoder, Kernel, Labels, Photo,
-    Progress, Query, Schema, Search, SemanticRepresentation, Stage,
+    AttributeClassifier, Catalog, Columns, CompatibilityModel, DescribeOptions, Described, Device, Encoder, Kernel,
+    Labels, Photo, Progress, Query, Schema, Search, SemanticRepresentation, Stage,
 };
 use serde_json::{Value, json};
 
@@ -94,7 +94,8 @@ impl Common {
 
     pub fn encoder(&self) -> Result<Encoder> {
         let kernel = [Kernel::Burn, Kernel::Portable, Kernel::Bf16, Kernel::Int8, Kernel::Amx][self.kernel as usize];
-        let mut builder = Encoder::builder(&self.device()?).offline(self.offline).max_kernel(kernel).progress(progress_bar());
+        let mut builder =
+            Encoder::builder(&self.device()?).offline(self.offline).max_kernel(kernel).progress(progress_bar());
         if let Some(folder) = &self.weights {
             builder = builder.weights_folder(folder);
         }
@@ -111,7 +112,9 @@ impl Common {
         };
         Ok(match self.schema.as_ref().map(Schema::read).transpose()? {
             None => classifier,
-            Some(schema) if schema.roles() == classifier.schema().roles() => classifier.with_attributes(schema.attributes().to_vec())?,
+            Some(schema) if schema.roles() == classifier.schema().roles() => {
+                classifier.with_attributes(schema.attributes().to_vec())?
+            }
             Some(schema) => AttributeClassifier::from_words(classifier.encoder().clone(), &schema)?,
         })
     }
@@ -143,7 +146,10 @@ fn progress_bar() -> impl Fn(Progress) + Send + Sync {
             _ => ("encoding photos", "{pos}/{len}"),
         };
         let Ok(mut state) = state.lock() else { return };
-        let style = || ProgressStyle::with_template(&format!("{what} {{wide_bar}} {count} {{eta}}")).unwrap_or(ProgressStyle::default_bar());
+        let style = || {
+            ProgressStyle::with_template(&format!("{what} {{wide_bar}} {count} {{eta}}"))
+                .unwrap_or(ProgressStyle::default_bar())
+        };
         let bar = state.0.get_or_insert_with(|| ProgressBar::new(total).with_style(style())).clone();
         bar.set_position(done);
         if done == total {
@@ -183,7 +189,8 @@ impl Reading {
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Catalog> {
         let mut columns = Columns::default();
         (columns.id, columns.image) = (self.id_column.clone(), self.image_column.clone());
-        (columns.role, columns.group, columns.attributes) = (self.role_column.clone(), self.group_column.clone(), self.attributes.clone());
+        (columns.role, columns.group, columns.attributes) =
+            (self.role_column.clone(), self.group_column.clone(), self.attributes.clone());
         Ok(Catalog::open_with(path, &columns)?)
     }
 
@@ -193,8 +200,18 @@ impl Reading {
 
     /// Describes a catalogue from its photos, or with none from its labels: in `schema` if there
     /// is one, or else in its own. One that was saved described stays as it is, unless flags say otherwise.
-    pub fn describe(&self, catalog: &mut Catalog, common: &Common, classifier: &AttributeClassifier, schema: Option<&Schema>) -> Result {
-        let described = match (catalog.schema().is_some() && common.classifier.is_none() && common.schema.is_none(), catalog.has_photos(), schema) {
+    pub fn describe(
+        &self,
+        catalog: &mut Catalog,
+        common: &Common,
+        classifier: &AttributeClassifier,
+        schema: Option<&Schema>,
+    ) -> Result {
+        let described = match (
+            catalog.schema().is_some() && common.classifier.is_none() && common.schema.is_none(),
+            catalog.has_photos(),
+            schema,
+        ) {
             (_, false, Some(schema)) => catalog.describe_labels(schema)?,
             (true, ..) => return Ok(()),
             (false, true, _) => catalog.describe_with(classifier, &self.options())?,
@@ -205,7 +222,13 @@ impl Reading {
     }
 
     /// ITEMS, described for a model.
-    pub fn described(&self, path: impl AsRef<Path>, common: &Common, classifier: &AttributeClassifier, model: &CompatibilityModel) -> Result<Catalog> {
+    pub fn described(
+        &self,
+        path: impl AsRef<Path>,
+        common: &Common,
+        classifier: &AttributeClassifier,
+        model: &CompatibilityModel,
+    ) -> Result<Catalog> {
         let mut catalog = self.open(path)?;
         self.describe(&mut catalog, common, classifier, Some(model.schema()))?;
         Ok(catalog)
@@ -219,8 +242,13 @@ pub fn label_schema(catalog: &Catalog, common: &Common) -> Result<Schema> {
 
 /// Says on standard error what describing left out.
 pub fn warn(described: &Described) {
-    let unknown = described.unknown_labels.iter().map(|label| format!("unknown {} {:?} on {} items was not used", label.column, label.label, label.count));
-    for lines in [Vec::from_iter(unknown), described.skipped.iter().map(|(id, why)| format!("skipped {id}: {why}")).collect()] {
+    let unknown = described
+        .unknown_labels
+        .iter()
+        .map(|label| format!("unknown {} {:?} on {} items was not used", label.column, label.label, label.count));
+    for lines in
+        [Vec::from_iter(unknown), described.skipped.iter().map(|(id, why)| format!("skipped {id}: {why}")).collect()]
+    {
         lines.iter().take(10).for_each(|line| eprintln!("{line}"));
         if lines.len() > 10 {
             eprintln!("and {} more like these", lines.len() - 10);
@@ -242,7 +270,8 @@ pub struct Filters {
 impl Filters {
     pub fn search(&self, k: usize) -> Result<Search> {
         self.having.iter().try_fold(self.same.iter().fold(Search::best(k), Search::same), |search, filter| {
-            let (name, value) = filter.split_once('=').ok_or_else(|| format!("--where {filter}: expected NAME=VALUE"))?;
+            let (name, value) =
+                filter.split_once('=').ok_or_else(|| format!("--where {filter}: expected NAME=VALUE"))?;
             Ok(search.having(name, value))
         })
     }
@@ -258,7 +287,12 @@ pub struct Garment {
 
 impl Garment {
     pub fn from_photo(path: &str, labels: &Labels, classifier: &AttributeClassifier) -> Result<Self> {
-        Ok(Self { name: path.into(), in_catalog: false, photo: Some(path.into()), representation: classifier.describe_with(path, labels)? })
+        Ok(Self {
+            name: path.into(),
+            in_catalog: false,
+            photo: Some(path.into()),
+            representation: classifier.describe_with(path, labels)?,
+        })
     }
 
     /// An item if the catalogue has this id, and otherwise a photo.
@@ -267,8 +301,16 @@ impl Garment {
         if item.is_none() && Path::new(name).exists() {
             return Self::from_photo(name, &Labels::new(), classifier);
         }
-        let representation = catalog.representation(name).map_err(|error| format!("{error}{}", if item.is_none() { " (nor is it a file)" } else { "" }))?.clone();
-        Ok(Self { name: name.into(), in_catalog: true, photo: item.and_then(|item| item.photo()).map(Into::into), representation })
+        let representation = catalog
+            .representation(name)
+            .map_err(|error| format!("{error}{}", if item.is_none() { " (nor is it a file)" } else { "" }))?
+            .clone();
+        Ok(Self {
+            name: name.into(),
+            in_catalog: true,
+            photo: item.and_then(|item| item.photo()).map(Into::into),
+            representation,
+        })
     }
 
     pub fn query(&self) -> Query<'_> {

@@ -54,7 +54,10 @@ impl DescribeOptions {
 
 impl std::fmt::Debug for DescribeOptions {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("DescribeOptions").field("image_folder", &self.image_folder).field("save_to", &self.save_to).finish_non_exhaustive()
+        f.debug_struct("DescribeOptions")
+            .field("image_folder", &self.image_folder)
+            .field("save_to", &self.save_to)
+            .finish_non_exhaustive()
     }
 }
 
@@ -93,7 +96,11 @@ fn file_stamp(path: &Path) -> Option<u64> {
 
 /// An embedding is kept while its photo is unchanged, and also if the photo has gone.
 fn is_current(item: &Item, tower: u32) -> bool {
-    let unchanged = || item.photo().and_then(file_stamp).is_none_or(|file| item.record.stamp.is_some_and(|stamp| stamp.file == Some(file)));
+    let unchanged = || {
+        item.photo()
+            .and_then(file_stamp)
+            .is_none_or(|file| item.record.stamp.is_some_and(|stamp| stamp.file == Some(file)))
+    };
     item.embedding().is_some_and(|embedding| embedding.tower == tower) && unchanged()
 }
 
@@ -107,7 +114,10 @@ fn localise(items: &mut [Item], folder: &Path) -> Result<()> {
         let name = url.rsplit(['/', '\\']).next().unwrap_or(url);
         let other = urls.entry(name.into()).or_insert_with(|| url.into());
         if other != url {
-            return Err(Error::invalid("image folder", format!("{other} and {url} have the same file name; give a fetch function, or paths")));
+            return Err(Error::invalid(
+                "image folder",
+                format!("{other} and {url} have the same file name; give a fetch function, or paths"),
+            ));
         }
         let spaced = folder.join(name.replace("%20", " "));
         paths.push((position, if spaced.exists() { spaced } else { folder.join(name) }));
@@ -134,7 +144,12 @@ impl Catalog {
         let mut journal = None;
         if let Some(path) = &options.save_to {
             if path.metadata().is_ok_and(|file| file.len() > 0) {
-                known.extend(Self::load(path)?.items.into_iter().filter_map(|item| Some((item.record.stamp?.content, item.embedding?))));
+                known.extend(
+                    Self::load(path)?
+                        .items
+                        .into_iter()
+                        .filter_map(|item| Some((item.record.stamp?.content, item.embedding?))),
+                );
             }
             journal = Some(Journal::open(path, &mut known)?);
         }
@@ -183,9 +198,13 @@ impl Catalog {
             known.extend(own.map(|(stamp, embedding)| (stamp.content, embedding)));
         }
         let photos: Vec<_> = stale.keys().collect();
-        let unreachable = |photo: &&&Location| matches!(photo, Location::Url(url) if !known.contains_key(&fingerprint([url])));
+        let unreachable =
+            |photo: &&&Location| matches!(photo, Location::Url(url) if !known.contains_key(&fingerprint([url])));
         if let Some(url) = photos.iter().filter(|_| options.fetch.is_none()).find(unreachable) {
-            let reason = format!("they are URLs, such as {}; give a folder of the files, or a function that fetches them", url.name());
+            let reason = format!(
+                "they are URLs, such as {}; give a folder of the files, or a function that fetches them",
+                url.name()
+            );
             return Err(Error::invalid("photos", reason));
         }
         let prepare = |photo: &&Location, side| {
@@ -198,7 +217,9 @@ impl Catalog {
             };
             let bytes = match (known.get(&stamp.content), photo, &options.fetch) {
                 (Some(embedding), ..) => return Ok((stamp, Prepared::Known(embedding.clone()))),
-                (None, Location::Url(url), Some(fetch)) => fetch(url).map_err(|source| Error::Photo { photo: url.clone(), source })?,
+                (None, Location::Url(url), Some(fetch)) => {
+                    fetch(url).map_err(|source| Error::Photo { photo: url.clone(), source })?
+                }
                 _ => bytes,
             };
             Ok((stamp, Prepared::Pixels(Photo::from(bytes).pixels(side)?)))
@@ -219,18 +240,28 @@ impl Catalog {
                     journal.iter_mut().try_for_each(|journal| journal.append(stamp.content, &embedding))?;
                 }
                 for &position in positions {
-                    (self.items[position].record.stamp, self.items[position].embedding) = (Some(stamp), Some(embedding.clone()));
+                    (self.items[position].record.stamp, self.items[position].embedding) =
+                        (Some(stamp), Some(embedding.clone()));
                 }
             }
             Ok(())
         })?;
         match photos.first().filter(|_| self.iter().all(|item| item.embedding.is_none())) {
-            Some(photo) => Err(Error::Empty(format!("none of the {} photos could be read; {}: {}", photos.len(), photo.name(), failures[*photo]))),
+            Some(photo) => Err(Error::Empty(format!(
+                "none of the {} photos could be read; {}: {}",
+                photos.len(),
+                photo.name(),
+                failures[*photo]
+            ))),
             None => Ok((encoded, failures)),
         }
     }
 
-    fn represent(&mut self, schema: &Schema, describe: impl Fn(&Item, &Given) -> Result<SemanticRepresentation> + Sync) -> Result<Described> {
+    fn represent(
+        &mut self,
+        schema: &Schema,
+        describe: impl Fn(&Item, &Given) -> Result<SemanticRepresentation> + Sync,
+    ) -> Result<Described> {
         let one = |item| {
             let mut unknown = Vec::new();
             let given = Item::given(item, schema, |column, label| unknown.push((column, label)));
@@ -243,7 +274,10 @@ impl Catalog {
             counts.entry((fold(column), fold(label))).or_insert_with(first).count += 1;
         }
         if !results.iter().any(Result::is_ok) {
-            let first = results.into_iter().find_map(Result::err).map_or("the catalogue is empty".into(), |error| error.to_string());
+            let first = results
+                .into_iter()
+                .find_map(Result::err)
+                .map_or("the catalogue is empty".into(), |error| error.to_string());
             return Err(Error::Empty(format!("no item could be described; {first}")));
         }
         let mut described = Described { unknown_labels: counts.into_values().collect(), ..Described::default() };
@@ -262,6 +296,8 @@ fn from_labels(item: &Item, schema: &Schema, given: &Given) -> Result<SemanticRe
     match (given.elements.is_empty(), item.representation()) {
         (true, Some(garment)) => Ok(garment.aligned(schema)?.into_owned()),
         (true, None) => Err(Error::invalid(item.id(), "it has no photo, and no label that the schema knows")),
-        (false, _) => SemanticRepresentation::from_given(schema, given).map_err(|cause| Error::invalid(item.id(), cause)),
+        (false, _) => {
+            SemanticRepresentation::from_given(schema, given).map_err(|cause| Error::invalid(item.id(), cause))
+        }
     }
 }

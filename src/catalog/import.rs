@@ -15,7 +15,19 @@ const ID: &[&str] = &["id", "item id", "product id", "article id", "g:id"];
 const SKU: &[&str] = &["sku", "variant sku"];
 const HANDLE: &[&str] = &["handle", "url handle"];
 const ITEM_GROUP: &[&str] = &["item group id", "g:item group id"];
-const IMAGE: &[&str] = &["image", "photo", "image link", "image src", "product image url", "image url", "image path", "picture", "filename", "file", "path"];
+const IMAGE: &[&str] = &[
+    "image",
+    "photo",
+    "image link",
+    "image src",
+    "product image url",
+    "image url",
+    "image path",
+    "picture",
+    "filename",
+    "file",
+    "path",
+];
 const VARIANT_IMAGE: &[&str] = &["variant image", "variant image url"];
 const COLOUR: &[&str] = &["colour", "color"];
 
@@ -73,13 +85,16 @@ impl Layout {
             }
             Ok((fold(column), attribute.trim().into()))
         };
-        let labels = columns.attributes.as_ref().map(|entries| entries.iter().map(label).collect::<Result<_>>()).transpose()?;
-        let (image, variant_image) = (table.chosen_column(columns.image.as_deref(), IMAGE)?, table.column(VARIANT_IMAGE));
+        let labels =
+            columns.attributes.as_ref().map(|entries| entries.iter().map(label).collect::<Result<_>>()).transpose()?;
+        let (image, variant_image) =
+            (table.chosen_column(columns.image.as_deref(), IMAGE)?, table.column(VARIANT_IMAGE));
         let role = table.chosen_column(columns.role.as_deref(), &["role"])?;
         let group = table.chosen_column(columns.group.as_deref(), &["group"])?;
         let mut taken: Vec<_> = [id, sku, image, variant_image, role].into_iter().flatten().collect();
         taken.extend(options.iter().flat_map(|&(name, value)| [name, value]));
-        let named = table.header.cells().enumerate().filter(|(column, name)| !name.is_empty() && !taken.contains(column));
+        let named =
+            table.header.cells().enumerate().filter(|(column, name)| !name.is_empty() && !taken.contains(column));
         let metadata = named.map(|(column, _)| column).collect();
         Ok(Self { id, sku, product, continued, image, variant_image, role, group, options, metadata, labels })
     }
@@ -105,10 +120,13 @@ impl Layout {
             (product, Some((_, colour))) => format!("{product}/{}", colour.to_lowercase()),
         };
         // In Shopify's export the image on a later row is the gallery's next, and not that variant's.
-        let image = text(row.get(self.variant_image)).or_else(|| text(if self.continued { first } else { row }.get(self.image)));
-        let photo = image.map(|image| match ["http://", "https://"].iter().any(|scheme| image.to_lowercase().starts_with(scheme)) {
-            true => Location::Url(image),
-            false => Location::path(&crate::store::parent(&table.path).join(image.replace('\\', "/"))),
+        let image = text(row.get(self.variant_image))
+            .or_else(|| text(if self.continued { first } else { row }.get(self.image)));
+        let photo = image.map(|image| {
+            match ["http://", "https://"].iter().any(|scheme| image.to_lowercase().starts_with(scheme)) {
+                true => Location::Url(image),
+                false => Location::path(&crate::store::parent(&table.path).join(image.replace('\\', "/"))),
+            }
         });
         let (role, group) = (text(&inherited(self.role).to_lowercase()), text(inherited(self.group)));
         Record { id, aliases: ids.collect(), role, group, photo, labels: None, metadata, stamp: None }
@@ -116,7 +134,9 @@ impl Layout {
 
     /// Whether a continuation row only adds a photo to the gallery.
     fn is_gallery(&self, row: &Row) -> bool {
-        self.continued && row.get(self.sku).is_empty() && self.options.iter().all(|&(_, value)| row.get(value).is_empty())
+        self.continued
+            && row.get(self.sku).is_empty()
+            && self.options.iter().all(|&(_, value)| row.get(value).is_empty())
     }
 
     fn finish(&self, mut record: Record) -> Item {
@@ -193,7 +213,8 @@ pub fn read_table(path: &Path, columns: &Columns) -> Result<Catalog> {
                 if own_photo {
                     item.photo = record.photo.clone();
                 }
-                absorb(item, record, !product.is_empty()).map_err(|column| conflict(&id, column, (*earlier, number)))?;
+                absorb(item, record, !product.is_empty())
+                    .map_err(|column| conflict(&id, column, (*earlier, number)))?;
             }
         }
     }
@@ -216,7 +237,12 @@ pub fn read_label_files(files: &[(&str, &Path)]) -> Result<Catalog> {
             }
             let (earlier, old) = first_rows.entry(id.to_string()).or_insert((row.number, label.to_string()));
             if old != label {
-                return Err(Error::Conflict { path: path.into(), id: id.into(), column: attribute.into(), rows: (*earlier, row.number) });
+                return Err(Error::Conflict {
+                    path: path.into(),
+                    id: id.into(),
+                    column: attribute.into(),
+                    rows: (*earlier, row.number),
+                });
             }
             let record = records.entry(id.into()).or_insert_with(|| Item::new(id).record);
             if *earlier == row.number {

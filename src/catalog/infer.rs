@@ -19,7 +19,9 @@ pub fn schema<'a>(items: impl Iterator<Item = &'a Item>) -> Result<Schema> {
             // words: a `length` in centimetres is not one.
             let (chosen, known) = (item.record.labels.is_some(), builtin.attribute(column));
             let name = known.map_or(column, |known| &known.name);
-            if (chosen || known.is_some() && !label.starts_with(|c: char| c.is_ascii_digit())) && !filled.contains(&name) {
+            if (chosen || known.is_some() && !label.starts_with(|c: char| c.is_ascii_digit()))
+                && !filled.contains(&name)
+            {
                 filled.push(name);
                 let (_, elements) = columns.entry(fold(name)).or_insert((column, BTreeMap::new()));
                 label_parts(label).for_each(|part| _ = elements.entry(fold(part)).or_insert(part));
@@ -35,7 +37,9 @@ pub fn schema<'a>(items: impl Iterator<Item = &'a Item>) -> Result<Schema> {
     };
     let attributes: Vec<_> = columns.into_values().filter(|(_, labels)| !labels.is_empty()).map(attribute).collect();
     if attributes.is_empty() {
-        return Err(Error::Empty("the catalogue has no label columns to make attributes from; name the ones to use".into()));
+        return Err(Error::Empty(
+            "the catalogue has no label columns to make attributes from; name the ones to use".into(),
+        ));
     }
     match roles.values().all(|role| builtin.find_role(role).is_some()) {
         true => Schema::new(attributes),

@@ -137,7 +137,8 @@ impl Item {
     /// The value of a column, in any case or spacing. Where sizes differ in it, it is `a|b`.
     pub fn metadata(&self, name: &str) -> Option<&str> {
         let columns = || self.record.metadata.iter();
-        let found = columns().find(|(own, _)| own == name).or_else(|| columns().find(|(own, _)| fold(own) == fold(name)));
+        let found =
+            columns().find(|(own, _)| own == name).or_else(|| columns().find(|(own, _)| fold(own) == fold(name)));
         found.map(|(_, value)| value.as_str())
     }
 
@@ -158,7 +159,10 @@ impl Item {
             let attribute = &schema.attributes()[attribute];
             (attribute.name.clone(), attribute.elements[element].name.clone())
         };
-        Labels { role: given.role.map(|role| schema.roles()[role].name.clone()), values: given.elements.iter().map(name).collect() }
+        Labels {
+            role: given.role.map(|role| schema.roles()[role].name.clone()),
+            values: given.elements.iter().map(name).collect(),
+        }
     }
 
     pub(crate) fn label_columns(&self) -> &[(String, String)] {
@@ -178,10 +182,12 @@ impl Item {
             match schema.find_attribute(column) {
                 // Of two columns for one attribute, the first that the schema can read counts.
                 Some(attribute) if given.of(attribute).next().is_some() => {}
-                Some(attribute) => schema.find_elements(attribute, label).into_iter().for_each(|element| match element {
-                    Ok(element) => given.elements.push((attribute, element)),
-                    Err(name) => unknown(column, name),
-                }),
+                Some(attribute) => {
+                    schema.find_elements(attribute, label).into_iter().for_each(|element| match element {
+                        Ok(element) => given.elements.push((attribute, element)),
+                        Err(name) => unknown(column, name),
+                    })
+                }
                 None if self.record.labels.is_some() => unknown(column, label),
                 None => {}
             }

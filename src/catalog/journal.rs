@@ -32,7 +32,8 @@ impl Journal {
     /// Opens the journal beside `catalogue`, and adds what it holds to `known`.
     pub fn open(catalogue: &Path, known: &mut HashMap<u64, Embedding>) -> Result<Self> {
         let path = catalogue.with_added_extension("sartor-journal");
-        let mut file = File::options().read(true).append(true).create(true).open(&path).map_err(Error::io(catalogue))?;
+        let mut file =
+            File::options().read(true).append(true).create(true).open(&path).map_err(Error::io(catalogue))?;
         if let Err(std::fs::TryLockError::WouldBlock) = file.try_lock() {
             return Err(Error::file(catalogue, "another run is describing into this file"));
         }
@@ -46,7 +47,8 @@ impl Journal {
 
     pub fn append(&mut self, content: u64, embedding: &Embedding) -> Result<()> {
         let sizes = [embedding.tower, embedding.values.len() as u32];
-        let mut record = [&content.to_le_bytes(), bytemuck::cast_slice(&sizes), bytemuck::cast_slice(&embedding.values)].concat();
+        let mut record =
+            [&content.to_le_bytes(), bytemuck::cast_slice(&sizes), bytemuck::cast_slice(&embedding.values)].concat();
         record.extend(crc32fast::hash(&record).to_le_bytes());
         self.file.write_all(&record).map_err(Error::io(&self.path))
     }

@@ -168,7 +168,8 @@ impl Catalog {
         let position = self.position(id)?;
         let item = self.items.swap_remove(position);
         names(&item).for_each(|name| _ = self.positions.remove(name));
-        self.positions.extend(self.items.get(position).into_iter().flat_map(names).map(|name| (name.clone(), position)));
+        self.positions
+            .extend(self.items.get(position).into_iter().flat_map(names).map(|name| (name.clone(), position)));
         Some(item)
     }
 

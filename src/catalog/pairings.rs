@@ -9,7 +9,8 @@ use super::Catalog;
 use super::table::{self, Row, Table};
 use crate::error::{Error, Result};
 
-const GROUP: &[&str] = &["outfit", "outfit id", "order", "order id", "order number", "basket", "basket id", "look", "set", "group"];
+const GROUP: &[&str] =
+    &["outfit", "outfit id", "order", "order id", "order number", "basket", "basket id", "look", "set", "group"];
 const ITEM: &[&str] = &["item", "item id", "sku", "lineitem sku", "variant sku", "product", "product id"];
 /// An outfit's pairs grow with the square of its size.
 const MAX_OUTFIT: usize = 200;
@@ -58,7 +59,8 @@ impl Pairings {
     }
 
     fn push(&mut self, set: impl IntoIterator<Item = impl AsRef<str>>, negative: Option<&str>) {
-        let mut position = |id: &str| self.ids.get_index_of(id).unwrap_or_else(|| self.ids.insert_full(id.into()).0) as u32;
+        let mut position =
+            |id: &str| self.ids.get_index_of(id).unwrap_or_else(|| self.ids.insert_full(id.into()).0) as u32;
         self.sets.push(set.into_iter().map(|id| position(id.as_ref())).collect());
         self.negatives.extend(negative.map(position));
     }
@@ -76,7 +78,8 @@ impl Pairings {
     /// As [`read`](Self::read), with columns named or unknown ids skipped.
     pub fn read_with(path: impl AsRef<Path>, catalog: &Catalog, options: &PairingOptions) -> Result<Self> {
         let named = options.outfit_column.iter().chain(&options.item_column).map(String::as_str);
-        let table = Table::read(path.as_ref(), &named.chain([&["top", "bottom"], GROUP, ITEM].concat()).collect::<Vec<_>>())?;
+        let table =
+            Table::read(path.as_ref(), &named.chain([&["top", "bottom"], GROUP, ITEM].concat()).collect::<Vec<_>>())?;
         let Layout { headed, outfit, items } = Layout::find(&table, catalog, options)?;
         let (mut pairings, mut outfits) = (Self::default(), IndexMap::<String, IndexSet<&str>>::new());
         for row in table.rows(headed) {
@@ -86,12 +89,17 @@ impl Pairings {
                 (Err(_), _) if options.skip_unknown => pairings.skipped += 1,
                 (Err(column), _) => return Err(table.fault(row.number, catalog.unknown(row.get(column)))),
                 (Ok(ids), None) => pairings.push(&ids[..2], ids.get(2).copied()),
-                (Ok(_), Some(column)) if row.get(column).is_empty() => return Err(table.fault(row.number, "the outfit is blank")),
+                (Ok(_), Some(column)) if row.get(column).is_empty() => {
+                    return Err(table.fault(row.number, "the outfit is blank"));
+                }
                 (Ok(ids), Some(column)) => {
                     let members = outfits.entry(table::id(row.get(column)).into()).or_default();
                     members.extend(ids);
                     if members.len() > MAX_OUTFIT {
-                        return Err(table.fault(row.number, format!("{:?} is past the limit of {MAX_OUTFIT} items", row.get(column))));
+                        return Err(table.fault(
+                            row.number,
+                            format!("{:?} is past the limit of {MAX_OUTFIT} items", row.get(column)),
+                        ));
                     }
                 }
             }
@@ -125,7 +133,8 @@ impl Pairings {
 
     /// Makes items that have no role tops or bottoms, by where they stand in pairs or triplets.
     pub fn assign_roles(&self, catalog: &mut Catalog) {
-        let pairs = self.sets.iter().filter(|set| set.len() == 2).flat_map(|pair| [(pair[0], "top"), (pair[1], "bottom")]);
+        let pairs =
+            self.sets.iter().filter(|set| set.len() == 2).flat_map(|pair| [(pair[0], "top"), (pair[1], "bottom")]);
         let roles: HashMap<_, _> = pairs.chain(self.negatives.iter().map(|&id| (id, "bottom"))).collect();
         for (id, role) in roles {
             if let Some(position) = catalog.position(&self.ids[id as usize]) {
@@ -151,7 +160,11 @@ impl Layout {
     fn find(table: &Table, catalog: &Catalog, options: &PairingOptions) -> Result<Self> {
         let chosen = options.outfit_column.is_some() || options.item_column.is_some();
         if let Some((top, bottom)) = table.column(&["top"]).zip(table.column(&["bottom"])).filter(|_| !chosen) {
-            return Ok(Self { headed: true, outfit: None, items: [top, bottom].into_iter().chain(table.column(&["negative"])).collect() });
+            return Ok(Self {
+                headed: true,
+                outfit: None,
+                items: [top, bottom].into_iter().chain(table.column(&["negative"])).collect(),
+            });
         }
         let outfit = table.chosen_column(options.outfit_column.as_deref(), GROUP)?;
         let sample = table.rows(false).take(1000).collect::<Result<Vec<Row>>>()?;
@@ -159,19 +172,23 @@ impl Layout {
         let hits = |column: usize| sample.iter().filter(|row| catalog.get(row.get(column)).is_some()).count();
         let most = others().map(hits).max().unwrap_or(0).max(1);
         let with_ids: Vec<_> = others().filter(|&column| 2 * hits(column) >= most).collect();
-        let item = table.chosen_column(options.item_column.as_deref(), ITEM)?.filter(|item| chosen || with_ids.contains(item));
-        let headed = item.or(outfit).is_some() || !with_ids.iter().any(|&column| catalog.get(table.header.get(column)).is_some());
+        let item =
+            table.chosen_column(options.item_column.as_deref(), ITEM)?.filter(|item| chosen || with_ids.contains(item));
+        let headed = item.or(outfit).is_some()
+            || !with_ids.iter().any(|&column| catalog.get(table.header.get(column)).is_some());
         let item = match (item, &with_ids[..]) {
             (None, [_, _] | [_, _, _]) if outfit.is_none() => return Ok(Self { headed, outfit, items: with_ids }),
             (Some(item), _) | (None, &[item]) => item,
             (None, []) => return Err(table.lacks("column with the catalogue's ids")),
             _ => return Err(table.lacks("one column of items, so name the one to use")),
         };
-        let filled: Vec<_> = others().filter(|&column| column != item && !table.header.get(column).is_empty()).collect();
+        let filled: Vec<_> =
+            others().filter(|&column| column != item && !table.header.get(column).is_empty()).collect();
         // Shopify's order export calls the order's number `Name`.
         let shopify = || table.column(&["lineitem sku"]).and(table.column(&["name"]));
         let outfit = outfit.or_else(shopify).or(filled.first().copied().filter(|_| filled.len() == 1));
-        let outfit = outfit.ok_or_else(|| table.lacks("clear column for the outfit or order, so name the one to use"))?;
+        let outfit =
+            outfit.ok_or_else(|| table.lacks("clear column for the outfit or order, so name the one to use"))?;
         Ok(Self { headed, outfit: Some(outfit), items: vec![item] })
     }
 }
@@ -192,7 +209,10 @@ impl Blanks {
         let mut choices = vec![table.required_column("answer")?, table.required_column("wrong1")?];
         choices.extend((2..).map_while(|n| table.column(&[&format!("wrong{n}")])));
         let question = |row: Row| {
-            (row.get(outfit).split_whitespace().map(Into::into).collect(), choices.iter().map(|&column| row.get(column).into()).collect())
+            (
+                row.get(outfit).split_whitespace().map(Into::into).collect(),
+                choices.iter().map(|&column| row.get(column).into()).collect(),
+            )
         };
         Ok(Self { questions: table.rows(true).map(|row| row.map(question)).collect::<Result<_>>()? })
     }

@@ -42,14 +42,17 @@ pub struct Table {
 }
 
 fn parse(text: &str, separator: u8) -> impl Iterator<Item = Row> {
-    let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes());
+    let reader =
+        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes());
     let (bytes, mut counted, mut number) = (text.as_bytes(), 0, 1);
     // Flexible rows of text in memory cannot fail to parse.
     let rows = reader.into_records().flatten().map(move |cells| {
         // The reader's own position is from before the blank lines that it skips.
         let from = cells.position().map_or(counted, |position| position.byte() as usize);
         let start = from + bytes[from..].iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
-        number += (counted..start).filter(|&at| bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n')).count();
+        number += (counted..start)
+            .filter(|&at| bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n'))
+            .count();
         counted = start;
         Row { number, cells }
     });
@@ -61,13 +64,16 @@ impl Table {
     /// as most rows are.
     pub fn read(path: &Path, expected: &[&str]) -> Result<Self> {
         let text = crate::store::read_text(path)? + "\n" + END;
-        let head = |separator| parse(&text, separator).take(HEAD_ROWS).filter(|row| row.get(0) != END).collect::<Vec<_>>();
+        let head =
+            |separator| parse(&text, separator).take(HEAD_ROWS).filter(|row| row.get(0) != END).collect::<Vec<_>>();
         // How many rows have the commonest width above 1, and that width.
         let regularity = |rows: &[Row]| {
             let count = |width| rows.iter().filter(|row| row.cells.len() == width).count();
             rows.iter().map(|row| row.cells.len()).filter(|&width| width > 1).map(|width| (count(width), width)).max()
         };
-        let named = |row: &Row| row.filled() > 1 && row.cells().any(|cell| expected.iter().any(|name| fold(name) == fold(cell)));
+        let named = |row: &Row| {
+            row.filled() > 1 && row.cells().any(|cell| expected.iter().any(|name| fold(name) == fold(cell)))
+        };
         let candidates = [b'|', b'\t', b';', b','].map(|separator| (separator, head(separator)));
         let best = candidates.into_iter().max_by_key(|(_, rows)| (rows.iter().any(named), regularity(rows)));
         let (separator, mut rows) = best.unwrap_or_default();
@@ -103,13 +109,16 @@ impl Table {
     /// The rows of data. `headed` says whether `header` really is one; its repeats are skipped.
     pub fn rows(&self, headed: bool) -> impl Iterator<Item = Result<Row>> {
         let is_header = move |row: &Row| headed && row.cells().eq(self.header.cells());
-        let rows = parse(&self.text, self.separator).filter(move |row| row.number >= self.header.number && !is_header(row));
+        let rows =
+            parse(&self.text, self.separator).filter(move |row| row.number >= self.header.number && !is_header(row));
         rows.filter(|row| row.get(0) != END).map(|row| {
             if row.cells.iter().next_back().is_some_and(|cell| cell.ends_with(END)) {
                 return Err(self.fault(row.number, "a quotation mark is never closed"));
             }
             if row.cells().skip(self.header.cells.len()).any(|cell| !cell.is_empty()) {
-                return Err(self.fault(row.number, "more cells than the header has; quote any cell that holds the separator"));
+                return Err(
+                    self.fault(row.number, "more cells than the header has; quote any cell that holds the separator")
+                );
             }
             Ok(row)
         })
@@ -119,5 +128,7 @@ impl Table {
 /// An id as text. Spreadsheets and data frames write `123` as `123.0`.
 pub fn id(cell: &str) -> &str {
     let cell = cell.trim();
-    cell.strip_suffix(".0").filter(|digits| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())).unwrap_or(cell)
+    cell.strip_suffix(".0")
+        .filter(|digits| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()))
+        .unwrap_or(cell)
 }

@@ -59,7 +59,8 @@ fn fit_one(heads: &Heads, attribute: usize, examples: &[&(&Embedding, Given)], d
     let device = &device.clone().without_autodiff();
     let start = upload(heads.weights[heads.span(attribute)].to_vec(), [elements, width], device);
     let inputs = upload(inputs, [count, width], device);
-    let logits = (inputs.clone().matmul(start.clone().transpose()) + upload(excluded, [count, elements], device)).autodiff();
+    let logits =
+        (inputs.clone().matmul(start.clone().transpose()) + upload(excluded, [count, elements], device)).autodiff();
     let (inputs, answers) = (inputs.autodiff(), upload(answers, [count, elements], device).autodiff());
 
     let mut change = Parameter::new(Tensor::zeros_like(&start), 0.0);

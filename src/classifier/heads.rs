@@ -55,7 +55,12 @@ impl Heads {
     }
 
     pub fn save(&self, path: &std::path::Path) -> Result<()> {
-        store::save(path, KIND, self, &[Array::new("weights", [&self.weights[..]]), Array::new("screen", [&self.screen[..]])])
+        store::save(
+            path,
+            KIND,
+            self,
+            &[Array::new("weights", [&self.weights[..]]), Array::new("screen", [&self.screen[..]])],
+        )
     }
 
     /// Where one attribute's head is in `weights`.
@@ -67,7 +72,9 @@ impl Heads {
     pub fn input(&self, embedding: &Embedding) -> Result<Vec<f32>> {
         match embedding.tower == self.tower && embedding.values.len() == self.width {
             true => Ok(embedding.to_vec()),
-            false => Err(Error::Mismatch("the classifier was made for other encoder weights than this embedding's".into())),
+            false => {
+                Err(Error::Mismatch("the classifier was made for other encoder weights than this embedding's".into()))
+            }
         }
     }
 
@@ -84,7 +91,10 @@ impl Heads {
                 values[segment].fill(0.0);
                 continue;
             }
-            segment.clone().filter(|&dimension| !schema.allows(role, dimension)).for_each(|dimension| values[dimension] = -1e30);
+            segment
+                .clone()
+                .filter(|&dimension| !schema.allows(role, dimension))
+                .for_each(|dimension| values[dimension] = -1e30);
             math::softmax(&mut values[segment]);
         }
         Ok(Reading { garment: SemanticRepresentation { schema: schema.clone(), role, values }, refused })

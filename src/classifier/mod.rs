@@ -129,7 +129,12 @@ impl AttributeClassifier {
         Ok(Self::new(heads, self.encoder.clone()))
     }
 
-    pub(crate) fn represent(&self, photo: &str, embedding: &Embedding, given: &Given) -> Result<SemanticRepresentation> {
+    pub(crate) fn represent(
+        &self,
+        photo: &str,
+        embedding: &Embedding,
+        given: &Given,
+    ) -> Result<SemanticRepresentation> {
         let mut reading = self.heads.look(embedding, given)?;
         if reading.refused {
             return Err(Error::NotClothing { photo: photo.into() });

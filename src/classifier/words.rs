@@ -30,7 +30,10 @@ impl AttributeClassifier {
     /// This classifier with more attributes, made from their words. One that has the name of an
     /// old one replaces it. Other heads stay as they are, so models trained on them still work.
     pub fn with_attributes(&self, attributes: impl IntoIterator<Item = Attribute>) -> Result<Self> {
-        Ok(Self::new(make(&self.encoder, &self.schema().extended(attributes)?, Some(&self.heads))?, self.encoder.clone()))
+        Ok(Self::new(
+            make(&self.encoder, &self.schema().extended(attributes)?, Some(&self.heads))?,
+            self.encoder.clone(),
+        ))
     }
 }
 
@@ -40,8 +43,11 @@ fn make(encoder: &Encoder, schema: &Schema, old: Option<&Heads>) -> Result<Heads
         let position = old?.schema.attributes().iter().position(|old| old == attribute)?;
         Some(&old?.weights[old?.span(position)])
     };
-    let screen: Vec<_> = screen_words(schema).filter(|_| old.is_none()).map(|(_, word)| format!("a photo of {word}")).collect();
-    let all_phrases = |attribute: &Attribute| attribute.elements.iter().flat_map(|element| phrases(attribute, element)).collect::<Vec<_>>();
+    let screen: Vec<_> =
+        screen_words(schema).filter(|_| old.is_none()).map(|(_, word)| format!("a photo of {word}")).collect();
+    let all_phrases = |attribute: &Attribute| {
+        attribute.elements.iter().flat_map(|element| phrases(attribute, element)).collect::<Vec<_>>()
+    };
     let mut wanted: IndexSet<String> = screen.iter().cloned().collect();
     wanted.extend(schema.attributes().iter().filter(|attribute| kept(attribute).is_none()).flat_map(all_phrases));
     if let Some(old) = old.filter(|_| wanted.is_empty()) {
@@ -66,7 +72,8 @@ fn make(encoder: &Encoder, schema: &Schema, old: Option<&Heads>) -> Result<Heads
         }
         weights.extend(attribute.elements.iter().flat_map(|element| row(&phrases(attribute, element))));
         // Of the recipe and not of the weights, whose last bits differ between machines.
-        attribute.head = Some(format!("{:016x}", math::fingerprint(all_phrases(attribute).iter().chain([&text_tower]))));
+        attribute.head =
+            Some(format!("{:016x}", math::fingerprint(all_phrases(attribute).iter().chain([&text_tower]))));
     }
     let screen = old.map_or_else(|| screen.chunks(1).flat_map(row).collect(), |old| old.screen.clone());
     Ok(Heads { schema: schema.extended(attributes)?, tower: encoder.checksum()?, width, weights, screen })

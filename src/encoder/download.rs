@@ -118,7 +118,8 @@ mod tests {
     /// A hub on loopback that gives each answer once, and then returns the requests.
     fn serve(cache: &Path, answers: &'static [&str]) -> (Hub, std::thread::JoinHandle<Vec<String>>) {
         let socket = TcpListener::bind("127.0.0.1:0").unwrap();
-        let hub = Hub { cache: cache.into(), endpoint: format!("http://{}", socket.local_addr().unwrap()), offline: false };
+        let hub =
+            Hub { cache: cache.into(), endpoint: format!("http://{}", socket.local_addr().unwrap()), offline: false };
         let answer = move |answer| {
             let mut stream = socket.accept().unwrap().0;
             let lines = std::io::BufReader::new(&stream).lines().map(Result::unwrap);

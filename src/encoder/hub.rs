@@ -23,7 +23,8 @@ pub struct Pinned {
 }
 
 const WEIGHTS_SHA256: &str = "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8";
-pub const WEIGHTS: Pinned = Pinned { name: "model.safetensors", etag: WEIGHTS_SHA256, sha256: WEIGHTS_SHA256, bytes: 812_672_320 };
+pub const WEIGHTS: Pinned =
+    Pinned { name: "model.safetensors", etag: WEIGHTS_SHA256, sha256: WEIGHTS_SHA256, bytes: 812_672_320 };
 
 #[cfg(feature = "words")]
 pub const TOKENIZER: Pinned = Pinned {

@@ -83,7 +83,11 @@ mod tests {
         ops.set_stream(&values(queries * width, 0.1), [1, queries, width], &mut stream);
         let norm = ops.new_norm(values(width, 2.0), values(width, 0.5));
         let [out, up, down] = [(width, width), (hidden, width), (width, hidden)].map(|(outputs, inputs)| {
-            ops.new_linear(values(outputs * inputs, 3.0 / (inputs as f32).sqrt()), values(outputs, 0.2), Precision::Coarse)
+            ops.new_linear(
+                values(outputs * inputs, 3.0 / (inputs as f32).sqrt()),
+                values(outputs, 0.2),
+                Precision::Coarse,
+            )
         });
         ops.attend(&query, &memory, width, &mut narrow);
         ops.accumulate(&mut narrow, &out, &mut stream);

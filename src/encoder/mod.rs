@@ -129,7 +129,10 @@ impl Encoder {
     ///
     /// # Errors
     /// The outer error is the encoder's own: no weights, or a failed device.
-    pub fn embed_batch<'a>(&self, photos: impl IntoIterator<Item = impl Into<Photo<'a>>>) -> Result<Vec<Result<Embedding>>> {
+    pub fn embed_batch<'a>(
+        &self,
+        photos: impl IntoIterator<Item = impl Into<Photo<'a>>>,
+    ) -> Result<Vec<Result<Embedding>>> {
         let photos: Vec<Photo> = photos.into_iter().map(Into::into).collect();
         let mut results = Vec::with_capacity(photos.len());
         let prepare = |photo: &Photo, side| Ok(((), Prepared::Pixels(photo.pixels(side)?)));
@@ -223,7 +226,10 @@ impl Encoder {
         // A pool of its own, waited for by a thread of its own. A rayon worker that waits runs
         // other jobs meanwhile, and one of those could be a photo that needs this same tower.
         let threads = self.0.settings.threads.unwrap_or_else(rayon::current_num_threads).min(4);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().map_err(|cause| Error::invalid("threads", cause))?;
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .map_err(|cause| Error::invalid("threads", cause))?;
         let loaded = std::thread::scope(|scope| scope.spawn(|| pool.install(|| load(&file, self.ops().1))).join());
         let tower = loaded.map_err(|_| Error::Device("the device failed while the encoder was loaded".into()))??;
         if self.0.settings.folder.is_none() && tower.checksum() != pinned {
@@ -237,7 +243,10 @@ impl Encoder {
         if let Some(tower) = self.0.image.get() {
             return Ok(tower.as_ref());
         }
-        let tower = self.tower(hub::IMAGE_CHECKSUM, |file, ops| with_ops!(ops, ops => Ok(Box::new(ImageTower::load(file, ops)?))))?;
+        let tower = self.tower(
+            hub::IMAGE_CHECKSUM,
+            |file, ops| with_ops!(ops, ops => Ok(Box::new(ImageTower::load(file, ops)?))),
+        )?;
         Ok(self.0.image.get_or_init(|| tower).as_ref())
     }
 }

@@ -50,7 +50,13 @@ pub trait Ops: Send + Sync + 'static {
 
     fn norm(&self, input: &Self::Stream, norm: &Self::Norm, out: &mut Self::Operand);
     /// `out = activation(input W + b)`. The input is mutable only to lend its scratch space.
-    fn project(&self, input: &mut Self::Operand, linear: &Self::Linear, activation: Activation, out: &mut Self::Operand);
+    fn project(
+        &self,
+        input: &mut Self::Operand,
+        linear: &Self::Linear,
+        activation: Activation,
+        out: &mut Self::Operand,
+    );
     /// `stream += input W + b`
     fn accumulate(&self, input: &mut Self::Operand, linear: &Self::Linear, stream: &mut Self::Stream);
     /// Attention. The first `width` columns of `queries` are the queries, and the last

@@ -93,7 +93,10 @@ impl Ops for Plain {
         // [sequences, heads, tokens, head width]
         let heads = |buffer: &Buffer, start: usize| {
             let [sequences, tokens, _] = read(buffer).dims();
-            read(buffer).narrow(2, start, width).reshape([sequences, tokens, width / HEAD_WIDTH, HEAD_WIDTH]).swap_dims(1, 2)
+            read(buffer)
+                .narrow(2, start, width)
+                .reshape([sequences, tokens, width / HEAD_WIDTH, HEAD_WIDTH])
+                .swap_dims(1, 2)
         };
         let ([sequences, tokens, _], end) = (read(queries).dims(), read(memory).dims()[2]);
         let (keys, values) = (heads(memory, end - 2 * width), heads(memory, end - width));

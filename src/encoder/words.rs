@@ -16,13 +16,15 @@ impl Encoder {
     pub fn embed_phrases(&self, phrases: &[impl AsRef<str>]) -> Result<Vec<Embedding>> {
         let path = self.file(&hub::TOKENIZER)?;
         let tokenizer = tokenizers::from_file(&path).map_err(|cause| Error::file(&path, cause))?;
-        let tower = self.tower(hub::TEXT_CHECKSUM, |file, ops| with_ops!(ops, ops => Ok(Box::new(TextTower::load(file, ops)?))))?;
+        let tower = self
+            .tower(hub::TEXT_CHECKSUM, |file, ops| with_ops!(ops, ops => Ok(Box::new(TextTower::load(file, ops)?))))?;
         let mut options = tokenizers::EncodeOptions::default();
         options.add_special_tokens = false;
         let tokens = |phrase: &str| {
             // SigLIP was trained without punctuation, and its tokenizer file removes only some.
             let phrase = phrase.replace(|c: char| c.is_ascii_punctuation(), "");
-            let encodings = tokenizer.encode(phrase.as_str(), &options).wait().map_err(|cause| Error::file(&path, cause))?;
+            let encodings =
+                tokenizer.encode(phrase.as_str(), &options).wait().map_err(|cause| Error::file(&path, cause))?;
             let ids = encodings.iter().flat_map(|encoding| encoding.ids()).map(|&id| u32::from(id));
             let mut ids: Vec<_> = ids.take(tower.input_size() - 1).collect();
             ids.resize(tower.input_size(), END);

@@ -39,12 +39,18 @@ pub struct AttributeFigures {
 pub fn evaluate_attributes(classifier: &AttributeClassifier, catalog: &Catalog) -> Result<AttributeEvaluation> {
     let schema = classifier.schema();
     let photos = catalog.iter().filter_map(|item| Some((item.embedding()?, item.given(schema, |_, _| ()))));
-    let guesses = photos.map(|(embedding, given)| Ok((classifier.guess(embedding)?, given))).collect::<Result<Vec<_>>>()?;
+    let guesses =
+        photos.map(|(embedding, given)| Ok((classifier.guess(embedding)?, given))).collect::<Result<Vec<_>>>()?;
     let figures = |attribute: usize| {
-        let rows = guesses.iter().map(|(guess, given)| (guess.segment_at(attribute).as_slice(), given.of(attribute).collect::<Vec<_>>()));
+        let rows = guesses
+            .iter()
+            .map(|(guess, given)| (guess.segment_at(attribute).as_slice(), given.of(attribute).collect::<Vec<_>>()));
         let rows: Vec<_> = rows.filter(|(_, answers)| !answers.is_empty()).collect();
-        let right = rows.iter().filter(|(guess, answers)| math::argmax(guess.iter().copied()).is_some_and(|top| guess[top] > 0.0 && answers.contains(&top)));
-        let one_against_rest = |element| auc(rows.iter().map(|(guess, answers)| (guess[element], answers.contains(&element))));
+        let right = rows.iter().filter(|(guess, answers)| {
+            math::argmax(guess.iter().copied()).is_some_and(|top| guess[top] > 0.0 && answers.contains(&top))
+        });
+        let one_against_rest =
+            |element| auc(rows.iter().map(|(guess, answers)| (guess[element], answers.contains(&element))));
         let aucs: Vec<_> = (0..rows.first()?.0.len()).filter_map(one_against_rest).collect();
         let auc = if aucs.is_empty() { 0.5 } else { aucs.iter().sum::<f64>() / aucs.len() as f64 };
         let figures = AttributeFigures { accuracy: right.count() as f64 / rows.len() as f64, auc, photos: rows.len() };
@@ -54,15 +60,22 @@ pub fn evaluate_attributes(classifier: &AttributeClassifier, catalog: &Catalog) 
     if attributes.is_empty() {
         return Err(Error::Empty("no described photo has a label that the classifier's schema knows".into()));
     }
-    let mean = |figure: fn(&AttributeFigures) -> f64| attributes.values().map(figure).sum::<f64>() / attributes.len() as f64;
-    Ok(AttributeEvaluation { mean_accuracy: mean(|figures| figures.accuracy), mean_auc: mean(|figures| figures.auc), attributes })
+    let mean =
+        |figure: fn(&AttributeFigures) -> f64| attributes.values().map(figure).sum::<f64>() / attributes.len() as f64;
+    Ok(AttributeEvaluation {
+        mean_accuracy: mean(|figures| figures.accuracy),
+        mean_auc: mean(|figures| figures.auc),
+        attributes,
+    })
 }
 
 /// Over all pairs of a positive and a negative, if there are both.
 fn auc(rows: impl Iterator<Item = (f32, bool)>) -> Option<f64> {
     let (positives, mut negatives): (Vec<_>, Vec<_>) = rows.partition(|(_, positive)| *positive);
     negatives.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let doubled_wins = |&(score, _): &(f32, bool)| negatives.partition_point(|other| other.0 < score) + negatives.partition_point(|other| other.0 <= score);
+    let doubled_wins = |&(score, _): &(f32, bool)| {
+        negatives.partition_point(|other| other.0 < score) + negatives.partition_point(|other| other.0 <= score)
+    };
     let pairs = positives.len() * negatives.len();
     (pairs > 0).then(|| positives.iter().map(doubled_wins).sum::<usize>() as f64 / (2 * pairs) as f64)
 }

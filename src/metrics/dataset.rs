@@ -1,7 +1,7 @@
 //! Pairings joined to a catalogue, and the negatives that are drawn for them.
 
-use std::collections::{BTreeMap, HashMap};
 use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
 
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
@@ -66,7 +66,12 @@ impl<'a> Dataset<'a> {
             let next = self.groups.len() as u32;
             let group = *self.groups.entry(item.group()).or_insert(next);
             self.by_position.insert(position, self.items.len() as u32);
-            self.items.push(Member { id: item.id(), garment: garment.aligned(self.schema)?, group, partners: Vec::new() });
+            self.items.push(Member {
+                id: item.id(),
+                garment: garment.aligned(self.schema)?,
+                group,
+                partners: Vec::new(),
+            });
         }
         Ok(Some(self.by_position[&position]))
     }
@@ -127,9 +132,16 @@ impl<'a> Dataset<'a> {
 
     /// Those pairs of a set that can be worn together.
     pub fn pairs(&self, members: &[u32]) -> impl Iterator<Item = Pair> {
-        let all = members.iter().enumerate().flat_map(|(position, &first)| members[position + 1..].iter().map(move |&second| [first, second]));
-        let worn = all.filter(|&[first, second]| first != second && self.schema.worn_together(self.role(first), self.role(second)));
-        worn.map(|[first, second]| if (self.role(first), first) < (self.role(second), second) { [first, second] } else { [second, first] })
+        let all = members
+            .iter()
+            .enumerate()
+            .flat_map(|(position, &first)| members[position + 1..].iter().map(move |&second| [first, second]));
+        let worn = all.filter(|&[first, second]| {
+            first != second && self.schema.worn_together(self.role(first), self.role(second))
+        });
+        worn.map(|[first, second]| {
+            if (self.role(first), first) < (self.role(second), second) { [first, second] } else { [second, first] }
+        })
     }
 
     /// What to judge a model by: triplets as they are given, and each other pair that `keep`
@@ -143,7 +155,9 @@ impl<'a> Dataset<'a> {
                     continue;
                 }
                 for [anchor, positive] in [[first, second], [second, first]] {
-                    cases.entry([anchor, positive]).or_insert_with(|| (0..DRAWN).filter_map(|_| pool.draw(self, anchor, positive, random)).collect());
+                    cases.entry([anchor, positive]).or_insert_with(|| {
+                        (0..DRAWN).filter_map(|_| pool.draw(self, anchor, positive, random)).collect()
+                    });
                 }
             }
         }
@@ -160,7 +174,9 @@ pub struct Pool(HashMap<(usize, usize, Option<u32>), Vec<u32>>);
 impl Pool {
     pub fn new<'a>(data: &Dataset, sets: impl IntoIterator<Item = &'a Set>) -> Self {
         let mut pool = Self::default();
-        for [anchor, item] in sets.into_iter().flat_map(|set| data.pairs(&set.members)).flat_map(|[a, b]| [[a, b], [b, a]]) {
+        for [anchor, item] in
+            sets.into_iter().flat_map(|set| data.pairs(&set.members)).flat_map(|[a, b]| [[a, b], [b, a]])
+        {
             for group in [Some(data.items[item as usize].group), None] {
                 pool.0.entry((data.role(anchor), data.role(item), group)).or_default().push(item);
             }

@@ -29,12 +29,17 @@ fn recall(positive: f32, negatives: &[f32], k: usize) -> f64 {
 }
 
 /// Figures made from sums over independent clusters, each with its 95% bootstrap interval.
-fn estimate<const S: usize, const F: usize>(clusters: &[[f64; S]], figures: impl Fn([f64; S]) -> [f64; F]) -> [(f64, [f64; 2]); F] {
+fn estimate<const S: usize, const F: usize>(
+    clusters: &[[f64; S]],
+    figures: impl Fn([f64; S]) -> [f64; F],
+) -> [(f64, [f64; 2]); F] {
     const RESAMPLES: usize = 400;
     let add = |sums: [f64; S], cluster: &[f64; S]| std::array::from_fn(|i| sums[i] + cluster[i]);
     let mut random = ChaCha8Rng::seed_from_u64(0);
-    let mut resample = |_| figures(clusters.iter().map(|_| &clusters[random.random_range(..clusters.len())]).fold([0.0; S], add));
-    let (resamples, values): (Vec<_>, _) = ((0..RESAMPLES).map(&mut resample).collect(), figures(clusters.iter().fold([0.0; S], add)));
+    let mut resample =
+        |_| figures(clusters.iter().map(|_| &clusters[random.random_range(..clusters.len())]).fold([0.0; S], add));
+    let (resamples, values): (Vec<_>, _) =
+        ((0..RESAMPLES).map(&mut resample).collect(), figures(clusters.iter().fold([0.0; S], add)));
     std::array::from_fn(|figure| {
         let mut sorted: Vec<_> = resamples.iter().map(|resample| resample[figure]).collect();
         sorted.sort_by(f64::total_cmp);

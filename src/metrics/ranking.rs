@@ -49,10 +49,15 @@ pub fn evaluate(model: &CompatibilityModel, catalog: &Catalog, pairings: &Pairin
     let mut sets = data.add(pairings, false)?;
     let scorable = |[first, second]: [u32; 2]| model.find_pair(data.role(first), data.role(second)).is_some();
     let rows = sets.len();
-    sets.retain(|set| data.pairs(&set.members).any(scorable) && set.negative.is_none_or(|negative| scorable([set.members[0], negative])));
+    sets.retain(|set| {
+        data.pairs(&set.members).any(scorable)
+            && set.negative.is_none_or(|negative| scorable([set.members[0], negative]))
+    });
     let cases = data.cases(&sets, scorable, &Pool::new(&data, &sets), &mut random);
     if cases.is_empty() {
-        return Err(Error::Empty("no row could be scored: the model lacks their roles, or they have no negatives".into()));
+        return Err(Error::Empty(
+            "no row could be scored: the model lacks their roles, or they have no negatives".into(),
+        ));
     }
     let latents = Latents::new(&data, &model.learned.towers, |_| true);
     let score = |anchor: u32, other: u32| {
@@ -63,17 +68,29 @@ pub fn evaluate(model: &CompatibilityModel, catalog: &Catalog, pairings: &Pairin
     for cases in cases.chunk_by(|a, b| a.anchor == b.anchor) {
         let mut sums = Sums::default();
         for case in cases {
-            let negatives = case.negatives.iter().map(|&negative| score(case.anchor, negative)).collect::<Result<Vec<_>>>()?;
+            let negatives =
+                case.negatives.iter().map(|&negative| score(case.anchor, negative)).collect::<Result<Vec<_>>>()?;
             add_case(&mut sums, score(case.anchor, case.positive)?, &negatives);
         }
         clusters.push(sums);
     }
     let figures = estimate(&clusters, |[triplets, wins, loss, cases, ranks, first, third, fifth, gaps @ ..]| {
         let gap: f64 = gaps.iter().map(|gap| gap.abs()).sum();
-        [wins / triplets, ranks / cases, gap / triplets / 2.0, loss / triplets / 2.0, first / cases, third / cases, fifth / cases]
+        [
+            wins / triplets,
+            ranks / cases,
+            gap / triplets / 2.0,
+            loss / triplets / 2.0,
+            first / cases,
+            third / cases,
+            fifth / cases,
+        ]
     });
     let [auc, mrr, calibration_error, log_loss, recalls @ ..] = figures.map(|(value, _)| value);
-    let names = ["auc", "mrr", "calibration_error", "log_loss"].map(String::from).into_iter().chain(RECALL_AT.map(|k| format!("recall@{k}")));
+    let names = ["auc", "mrr", "calibration_error", "log_loss"]
+        .map(String::from)
+        .into_iter()
+        .chain(RECALL_AT.map(|k| format!("recall@{k}")));
 
     let counts = &model.learned.counts;
     let baselines = [
@@ -122,7 +139,9 @@ pub(crate) fn cases_auc(cases: &[Case], mut score: impl FnMut(u32, u32) -> f32) 
 
 impl fmt::Display for Evaluation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let values = [self.auc, self.mrr, self.calibration_error, self.log_loss].into_iter().chain(self.recall.values().copied());
+        let values = [self.auc, self.mrr, self.calibration_error, self.log_loss]
+            .into_iter()
+            .chain(self.recall.values().copied());
         for ((name, [low, high]), value) in self.intervals.iter().zip(values) {
             writeln!(f, "{name:<24}{value:.4}  ({low:.3} to {high:.3})")?;
         }

@@ -62,7 +62,8 @@ pub fn logistic(examples: &[Example], priors: [(f64, f64); 2]) -> [f64; 2] {
             [aa, ab, bb] = [aa + curvature * a * a, ab + curvature * a * b, bb + curvature * b * b];
         }
         let determinant = aa * bb - ab * ab;
-        let step = [(bb * gradient[0] - ab * gradient[1]) / determinant, (aa * gradient[1] - ab * gradient[0]) / determinant];
+        let step =
+            [(bb * gradient[0] - ab * gradient[1]) / determinant, (aa * gradient[1] - ab * gradient[0]) / determinant];
         fit = [fit[0] - step[0], fit[1] - step[1]];
         if step[0].abs() + step[1].abs() < 1e-6 {
             break;

@@ -64,7 +64,12 @@ impl Change {
 impl CompatibilityModel {
     /// What to change in a poor pair, by either rule. A pair with a probability of 0.5 or more
     /// has nothing discordant.
-    pub fn discordant(&self, first: &SemanticRepresentation, second: &SemanticRepresentation, rule: DiscordantRule) -> Result<Option<Discordant>> {
+    pub fn discordant(
+        &self,
+        first: &SemanticRepresentation,
+        second: &SemanticRepresentation,
+        rule: DiscordantRule,
+    ) -> Result<Option<Discordant>> {
         let ([first, second], _) = self.check(first, second)?;
         let garments = [&*first, &*second];
         let changes = self.pair_changes(garments, rule)?;
@@ -77,12 +82,21 @@ impl CompatibilityModel {
     }
 
     /// The changes for a pair in the model's schema, best first by `rule`. A good pair has none.
-    pub(crate) fn pair_changes(&self, garments: [&SemanticRepresentation; 2], rule: DiscordantRule) -> Result<Vec<Change>> {
-        let (pair, latents) = (self.role_pair(garments[0].role, garments[1].role)?, garments.map(|garment| self.encode(garment)));
+    pub(crate) fn pair_changes(
+        &self,
+        garments: [&SemanticRepresentation; 2],
+        rule: DiscordantRule,
+    ) -> Result<Vec<Change>> {
+        let (pair, latents) =
+            (self.role_pair(garments[0].role, garments[1].role)?, garments.map(|garment| self.encode(garment)));
         if pair.score(math::dot(&latents[0], &latents[1])).probability >= 0.5 {
             return Ok(Vec::new());
         }
-        let mut changes = self.changes(&[0, 1].map(|side| Context { position: side, garment: garments[side], partner: latents[1 - side].clone() }));
+        let mut changes = self.changes(&[0, 1].map(|side| Context {
+            position: side,
+            garment: garments[side],
+            partner: latents[1 - side].clone(),
+        }));
         if rule == DiscordantRule::Prototype {
             let (mut halves, schema) = (self.nearest_prototype(pair, true, garments).prototype.garments, self.schema());
             if garments[0].role > garments[1].role {
@@ -91,7 +105,8 @@ impl CompatibilityModel {
             // First those that make the prototype's own element, by distance; then the rest, by gain.
             let distance = |change: &Change| {
                 let segment = schema.segment(change.attribute);
-                let (own, ideal) = (&garments[change.garment].values[segment.clone()], &halves[change.garment].values[segment]);
+                let (own, ideal) =
+                    (&garments[change.garment].values[segment.clone()], &halves[change.garment].values[segment]);
                 let follows = is_known(ideal) && math::argmax(ideal.iter().copied()) == Some(change.element);
                 if follows { math::squared_distance(own, ideal).sqrt() / own.len() as f32 } else { 0.0 }
             };
@@ -113,19 +128,31 @@ impl CompatibilityModel {
             let before = score(&mut sum.clone());
             for (attribute, part) in parts {
                 let segment = schema.segment(attribute);
-                let (own, frequencies) = (&garment.values[segment.clone()], &self.learned.frequencies[role * schema.dimensions()..][segment.clone()]);
-                let common = COMMON_ENOUGH * frequencies.iter().sum::<f32>() / frequencies.iter().filter(|&&share| share > 0.0).count() as f32;
+                let (own, frequencies) = (
+                    &garment.values[segment.clone()],
+                    &self.learned.frequencies[role * schema.dimensions()..][segment.clone()],
+                );
+                let common = COMMON_ENOUGH * frequencies.iter().sum::<f32>()
+                    / frequencies.iter().filter(|&&share| share > 0.0).count() as f32;
                 let current = math::argmax(own.iter().copied()).unwrap_or(0);
                 let mut rest = sum.clone();
                 math::add_scaled(&mut rest, -1.0, &part);
-                for element in (0..own.len()).filter(|&element| element != current && own[element] < 0.3 && frequencies[element] >= common) {
+                for element in (0..own.len())
+                    .filter(|&element| element != current && own[element] < 0.3 && frequencies[element] >= common)
+                {
                     inputs.clear();
                     inputs.extend((0..own.len()).map(|other| f32::from(other == element)));
                     towers.inputs.transform_segment(schema, role, segment.start, &mut inputs);
                     changed.copy_from_slice(&rest);
                     towers.add_inputs(schema, role, segment.start, &inputs, &mut changed);
                     let gain = score(&mut changed) - before;
-                    changes.extend((gain > 0.0).then_some(Change { garment: *position, attribute, element, gain, sure: own[current] >= SURE }));
+                    changes.extend((gain > 0.0).then_some(Change {
+                        garment: *position,
+                        attribute,
+                        element,
+                        gain,
+                        sure: own[current] >= SURE,
+                    }));
                 }
             }
         }

@@ -55,7 +55,8 @@ impl Counts {
     pub fn table_scores<'a>(&self, garment: impl Fn(u32) -> &'a SemanticRepresentation) -> impl FnMut(u32, u32) -> f32 {
         let (mut known_keys, mut known_terms) = (HashMap::new(), HashMap::new());
         move |first, second| {
-            let [own, other] = [first, second].map(|item| *known_keys.entry(item).or_insert_with(|| keys(garment(item))));
+            let [own, other] =
+                [first, second].map(|item| *known_keys.entry(item).or_insert_with(|| keys(garment(item))));
             let roles = garment(first).schema.roles().len();
             let term = |table: usize| {
                 let pair = (own[table]?, other[table]?);
@@ -69,7 +70,9 @@ impl Counts {
 fn information(table: &Table, (own, other): (usize, usize), roles: usize) -> Option<f32> {
     const SMOOTHING: f32 = 5.0;
     let same_role = |a: usize, b: usize| a % roles == b % roles;
-    let sum = |row: &BTreeMap<usize, u32>, like| row.iter().filter(|(key, _)| same_role(**key, like)).map(|(_, &n)| n as f32).sum::<f32>();
+    let sum = |row: &BTreeMap<usize, u32>, like| {
+        row.iter().filter(|(key, _)| same_role(**key, like)).map(|(_, &n)| n as f32).sum::<f32>()
+    };
     let total: f32 = table.iter().filter(|(key, _)| same_role(**key, own)).map(|(_, row)| sum(row, other)).sum();
     let expected = sum(table.get(&own)?, other) * sum(table.get(&other)?, own) / total.max(1.0);
     let seen = table[&own].get(&other).map_or(0.0, |&count| count as f32);

@@ -76,13 +76,18 @@ impl CompatibilityModel {
     }
 
     /// Each garment comes with the position that its cues will carry.
-    pub(super) fn explain_at(&self, [(at_first, first), (at_second, second)]: [(usize, &SemanticRepresentation); 2]) -> Result<Explanation> {
+    pub(super) fn explain_at(
+        &self,
+        [(at_first, first), (at_second, second)]: [(usize, &SemanticRepresentation); 2],
+    ) -> Result<Explanation> {
         let ([first, second], pair) = self.check(first, second)?;
         let (garments, positions) = ([&*first, &*second], [at_first, at_second]);
         // For each garment, the share of nothing known and then that of each cue.
         let [left, right] = [0, 1].map(|side| {
-            let (blank, shares) = self.learned.towers.shares(self.schema(), garments[side].role, &garments[side].values);
-            let cue = |(attribute, share)| (Some(Arc::new(Cue::new(positions[side], garments[side], attribute))), share);
+            let (blank, shares) =
+                self.learned.towers.shares(self.schema(), garments[side].role, &garments[side].values);
+            let cue =
+                |(attribute, share)| (Some(Arc::new(Cue::new(positions[side], garments[side], attribute))), share);
             [(None, blank)].into_iter().chain(shares.into_iter().map(cue)).collect::<Vec<_>>()
         });
         let mut terms = Vec::with_capacity(left.len() * right.len());
@@ -91,7 +96,11 @@ impl CompatibilityModel {
         }
         let (base, ..) = terms.swap_remove(0);
         terms.sort_unstable_by_key(|(value, ..)| std::cmp::Reverse(value.abs().to_bits()));
-        let contribution = |(value, row, column): (f32, usize, usize)| Contribution { first: left[row].0.clone(), second: right[column].0.clone(), value };
+        let contribution = |(value, row, column): (f32, usize, usize)| Contribution {
+            first: left[row].0.clone(),
+            second: right[column].0.clone(),
+            value,
+        };
         let mut discordant = self.discordant(&first, &second, self.rule())?;
         discordant.iter_mut().for_each(|discordant| discordant.cue.garment = positions[discordant.cue.garment]);
         Ok(Explanation {

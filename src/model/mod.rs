@@ -145,7 +145,10 @@ impl CompatibilityModel {
     /// cannot be compared.
     pub fn fingerprint(&self) -> String {
         let Towers { inputs, weights, .. } = &self.learned.towers;
-        format!("{:016x}", math::fingerprint([weights, &inputs.means].map(|values| bytemuck::cast_slice::<_, u8>(values))))
+        format!(
+            "{:016x}",
+            math::fingerprint([weights, &inputs.means].map(|values| bytemuck::cast_slice::<_, u8>(values)))
+        )
     }
 
     /// s_ij and its probability. The order of the garments does not matter.
@@ -169,7 +172,9 @@ impl CompatibilityModel {
             return Ok(vec![Vec::new(); rows.len()]);
         }
         let side = |garments: &[&SemanticRepresentation]| {
-            let encode = |garment: &&SemanticRepresentation| garment.aligned(self.schema()).map(|own| (own.role, self.encode(&own)));
+            let encode = |garment: &&SemanticRepresentation| {
+                garment.aligned(self.schema()).map(|own| (own.role, self.encode(&own)))
+            };
             let (roles, latents): (Vec<_>, Vec<_>) = garments.par_iter().map(encode).collect::<Result<_>>()?;
             Ok::<_, Error>((roles, upload(latents.concat(), [garments.len(), self.learned.towers.width], &self.device)))
         };
@@ -196,7 +201,11 @@ impl CompatibilityModel {
         self.learned.towers.latent(self.schema(), garment.role, &garment.values)
     }
 
-    pub(crate) fn check<'a>(&'a self, first: &'a SemanticRepresentation, second: &'a SemanticRepresentation) -> Result<Checked<'a>> {
+    pub(crate) fn check<'a>(
+        &'a self,
+        first: &'a SemanticRepresentation,
+        second: &'a SemanticRepresentation,
+    ) -> Result<Checked<'a>> {
         let garments = [first.aligned(self.schema())?, second.aligned(self.schema())?];
         let pair = self.role_pair(garments[0].role, garments[1].role)?;
         Ok((garments, pair))
@@ -226,6 +235,9 @@ impl RolePair {
 
 impl std::fmt::Debug for CompatibilityModel {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("CompatibilityModel").field("recipe", &self.recipe()).field("device", &self.device).finish_non_exhaustive()
+        f.debug_struct("CompatibilityModel")
+            .field("recipe", &self.recipe())
+            .field("device", &self.device)
+            .finish_non_exhaustive()
     }
 }

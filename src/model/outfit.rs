@@ -80,7 +80,9 @@ impl Outfit<'_> {
     /// One garment against the rest, in the units of the outfit's score.
     pub fn context(&self, position: usize) -> Result<Context<'_>> {
         let (garment, count) = (&*self.garments[position], self.garments.len());
-        let others = (0..count).filter(|&other| other != position).map(|other| (self.garments[other].role, &self.latents[other][..]));
+        let others = (0..count)
+            .filter(|&other| other != position)
+            .map(|other| (self.garments[other].role, &self.latents[other][..]));
         let (mut partner, _) = self.model.partner(garment.role, others)?;
         math::scale(&mut partner, pairs(count).recip());
         Ok(Context { position, garment, partner })
@@ -96,15 +98,24 @@ impl CompatibilityModel {
     ///
     /// # Errors
     /// As [`score`](Self::score), for any two of them.
-    pub fn score_outfit<'a>(&self, garments: impl IntoIterator<Item = &'a SemanticRepresentation>) -> Result<OutfitScore> {
+    pub fn score_outfit<'a>(
+        &self,
+        garments: impl IntoIterator<Item = &'a SemanticRepresentation>,
+    ) -> Result<OutfitScore> {
         Ok(self.outfit(garments, 2)?.score())
     }
 
     /// The outfit's score, with its weakest item, pair and attribute.
-    pub fn explain_outfit<'a>(&self, garments: impl IntoIterator<Item = &'a SemanticRepresentation>) -> Result<OutfitExplanation> {
+    pub fn explain_outfit<'a>(
+        &self,
+        garments: impl IntoIterator<Item = &'a SemanticRepresentation>,
+    ) -> Result<OutfitExplanation> {
         let outfit = self.outfit(garments, 2)?;
         let (weakest, garments) = (outfit.weakest(), &outfit.garments);
-        let against = outfit.log_odds[weakest].iter().enumerate().map(|(other, &odds)| if other == weakest { f32::MIN } else { -odds });
+        let against = outfit.log_odds[weakest]
+            .iter()
+            .enumerate()
+            .map(|(other, &odds)| if other == weakest { f32::MIN } else { -odds });
         let weakest_pair = [weakest, math::argmax(against).unwrap_or(0)];
         let flawed = outfit.log_odds.iter().flatten().any(|&odds| odds < 0.0);
         let change = self.changes(&[outfit.context(weakest)?]).first().copied().filter(|_| flawed);
@@ -119,13 +130,25 @@ impl CompatibilityModel {
         })
     }
 
-    pub(crate) fn outfit<'a, 'b: 'a>(&'a self, garments: impl IntoIterator<Item = &'b SemanticRepresentation>, least: usize) -> Result<Outfit<'a>> {
-        let garments = garments.into_iter().map(|garment| garment.aligned(self.schema())).collect::<Result<Vec<_>>>()?;
-        require((least..=MAX_ITEMS).contains(&garments.len()), "outfit", &format!("it must have from {least} to {MAX_ITEMS} garments"))?;
+    pub(crate) fn outfit<'a, 'b: 'a>(
+        &'a self,
+        garments: impl IntoIterator<Item = &'b SemanticRepresentation>,
+        least: usize,
+    ) -> Result<Outfit<'a>> {
+        let garments =
+            garments.into_iter().map(|garment| garment.aligned(self.schema())).collect::<Result<Vec<_>>>()?;
+        require(
+            (least..=MAX_ITEMS).contains(&garments.len()),
+            "outfit",
+            &format!("it must have from {least} to {MAX_ITEMS} garments"),
+        )?;
         let latents: Vec<_> = garments.iter().map(|garment| self.encode(garment)).collect();
         let log_odds = |own: usize, other: usize| match own == other {
             true => Ok(0.0),
-            false => Ok(self.role_pair(garments[own].role, garments[other].role)?.calibration.log_odds(math::dot(&latents[own], &latents[other]))),
+            false => Ok(self
+                .role_pair(garments[own].role, garments[other].role)?
+                .calibration
+                .log_odds(math::dot(&latents[own], &latents[other]))),
         };
         let row = |own| (0..garments.len()).map(|other| log_odds(own, other)).collect();
         let log_odds = (0..garments.len()).map(row).collect::<Result<_>>()?;
@@ -138,7 +161,11 @@ impl CompatibilityModel {
     }
 
     /// A vector and a constant that give the summed log-odds of a garment of `role` with `others`.
-    pub(crate) fn partner<'a>(&self, role: usize, others: impl Iterator<Item = (usize, &'a [f32])>) -> Result<(Vec<f32>, f32)> {
+    pub(crate) fn partner<'a>(
+        &self,
+        role: usize,
+        others: impl Iterator<Item = (usize, &'a [f32])>,
+    ) -> Result<(Vec<f32>, f32)> {
         let (mut vector, mut constant) = (vec![0.0; self.learned.towers.width], 0.0);
         for (other, latent) in others {
             let calibration = self.role_pair(role, other)?.calibration;

@@ -35,7 +35,8 @@ impl Serialize for NearestPrototype {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Prototype { index, garments, score, .. } = &self.prototype;
         let garments = garments.each_ref().map(ToString::to_string);
-        serde_json::json!({ "index": index, "garments": garments, "score": score.value, "distance": self.distance }).serialize(serializer)
+        serde_json::json!({ "index": index, "garments": garments, "score": score.value, "distance": self.distance })
+            .serialize(serializer)
     }
 }
 
@@ -48,13 +49,21 @@ impl std::fmt::Display for Prototype {
 impl Prototype {
     /// The `count` of `pairs` that are nearest to it, each with its distance. A pair is anything
     /// to name it by, and its garments; pairs of other roles are passed over.
-    pub fn nearest_pairs<'a, T>(&self, pairs: impl IntoIterator<Item = (T, [&'a SemanticRepresentation; 2])>, count: usize) -> Result<Vec<(T, f32)>> {
+    pub fn nearest_pairs<'a, T>(
+        &self,
+        pairs: impl IntoIterator<Item = (T, [&'a SemanticRepresentation; 2])>,
+        count: usize,
+    ) -> Result<Vec<(T, f32)>> {
         let mut nearest = Vec::new();
         for (name, [first, second]) in pairs {
             let mut pair = [first.aligned(&self.garments[0].schema)?, second.aligned(&self.garments[0].schema)?];
             pair.sort_by_key(|garment| garment.role);
             if pair.iter().zip(&self.garments).all(|(own, half)| own.role == half.role) {
-                let squared: f32 = pair.iter().zip(&self.garments).map(|(own, half)| math::squared_distance(&own.values, &half.values)).sum();
+                let squared: f32 = pair
+                    .iter()
+                    .zip(&self.garments)
+                    .map(|(own, half)| math::squared_distance(&own.values, &half.values))
+                    .sum();
                 nearest.push((name, squared.sqrt()));
             }
         }
@@ -69,20 +78,29 @@ impl CompatibilityModel {
     pub fn prototypes(&self, first_role: &str, second_role: &str) -> Result<Vec<Prototype>> {
         let pair = self.role_pair(self.schema().role_index(first_role)?, self.schema().role_index(second_role)?)?;
         let count = self.learned.prototype_count();
-        Ok([true, false].into_iter().flat_map(|compatible| (0..count).map(move |index| self.prototype(pair, compatible, index))).collect())
+        Ok([true, false]
+            .into_iter()
+            .flat_map(|compatible| (0..count).map(move |index| self.prototype(pair, compatible, index)))
+            .collect())
     }
 
     fn prototype(&self, pair: &RolePair, compatible: bool, index: usize) -> Prototype {
         let (schema, dimensions) = (self.schema(), self.schema().dimensions());
         let garments = [0, 1].map(|half| {
-            let values = pair.prototypes[usize::from(!compatible)][(2 * index + half) * dimensions..][..dimensions].to_vec();
+            let values =
+                pair.prototypes[usize::from(!compatible)][(2 * index + half) * dimensions..][..dimensions].to_vec();
             SemanticRepresentation { schema: schema.clone(), role: pair.roles[half], values }
         });
         let score = pair.score(math::dot(&self.encode(&garments[0]), &self.encode(&garments[1])));
         Prototype { compatible, index, garments, score }
     }
 
-    pub(super) fn nearest_prototype(&self, pair: &RolePair, compatible: bool, mut garments: [&SemanticRepresentation; 2]) -> NearestPrototype {
+    pub(super) fn nearest_prototype(
+        &self,
+        pair: &RolePair,
+        compatible: bool,
+        mut garments: [&SemanticRepresentation; 2],
+    ) -> NearestPrototype {
         garments.sort_by_key(|garment| garment.role);
         let values = [garments[0].as_slice(), garments[1].as_slice()].concat();
         let known: Vec<f32> = garments.iter().flat_map(|garment| garment.known_mask()).collect();
@@ -91,7 +109,8 @@ impl CompatibilityModel {
             seen.iter_mut().zip(prototype).zip(&known).for_each(|((seen, value), known)| *seen = value * known);
             math::squared_distance(&seen, &values)
         };
-        let distances: Vec<_> = pair.prototypes[usize::from(!compatible)].chunks(values.len()).map(&mut distance).collect();
+        let distances: Vec<_> =
+            pair.prototypes[usize::from(!compatible)].chunks(values.len()).map(&mut distance).collect();
         let index = math::argmax(distances.iter().map(|distance| -distance)).unwrap_or(0);
         NearestPrototype { prototype: self.prototype(pair, compatible, index), distance: distances[index].sqrt() }
     }

@@ -50,12 +50,15 @@ pub fn write(learned: &Learned, path: &Path) -> Result<()> {
 pub fn read(saved: &Saved) -> Result<Learned> {
     let Document { schema, recipe, width, prototypes, pairs, outfit, counts } = saved.document()?;
     let (roles, dimensions, mut pairs) = (schema.roles().len(), schema.dimensions(), pairs.into_owned());
-    let sound = |pair: &RolePair| pair.roles[0] <= pair.roles[1] && pair.roles[1] < roles && pair.calibration.slope > 0.0;
+    let sound =
+        |pair: &RolePair| pair.roles[0] <= pair.roles[1] && pair.roles[1] < roles && pair.calibration.slope > 0.0;
     if width == 0 || prototypes == 0 || pairs.is_empty() || !pairs.iter().all(sound) {
         return Err(saved.damaged("its sizes or roles are out of range"));
     }
     let all = saved.weights("prototypes", &[pairs.len(), 2, prototypes, 2 * dimensions])?;
-    for (own, values) in pairs.iter_mut().flat_map(|pair| &mut pair.prototypes).zip(all.chunks(prototypes * 2 * dimensions)) {
+    for (own, values) in
+        pairs.iter_mut().flat_map(|pair| &mut pair.prototypes).zip(all.chunks(prototypes * 2 * dimensions))
+    {
         *own = values.to_vec();
     }
     let inputs = Inputs { recipe, means: saved.weights("means", &[roles, dimensions])? };

@@ -37,7 +37,10 @@ impl Inputs {
     /// All of f_i softened, which is what `means` is the mean of.
     pub fn softened(schema: &Schema, values: &[f32]) -> Vec<f32> {
         let mut softened = values.to_vec();
-        schema.segments().filter(|segment| is_known(&values[segment.clone()])).for_each(|segment| Self::soften(&mut softened[segment]));
+        schema
+            .segments()
+            .filter(|segment| is_known(&values[segment.clone()]))
+            .for_each(|segment| Self::soften(&mut softened[segment]));
         softened
     }
 
@@ -108,8 +111,10 @@ impl Towers {
 
     /// The part of each known attribute, and their sum with the bias.
     pub fn parts(&self, schema: &Schema, role: usize, values: &[f32]) -> (Vec<(usize, Vec<f32>)>, Vec<f32>) {
-        let known = schema.segments().map(|segment| &values[segment]).enumerate().filter(|(_, segment)| is_known(segment));
-        let parts: Vec<_> = known.map(|(attribute, segment)| (attribute, self.part(schema, role, attribute, segment))).collect();
+        let known =
+            schema.segments().map(|segment| &values[segment]).enumerate().filter(|(_, segment)| is_known(segment));
+        let parts: Vec<_> =
+            known.map(|(attribute, segment)| (attribute, self.part(schema, role, attribute, segment))).collect();
         let mut sum = self.bias(schema, role).to_vec();
         parts.iter().for_each(|(_, part)| math::add_scaled(&mut sum, 1.0, part));
         (parts, sum)

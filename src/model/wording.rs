@@ -40,7 +40,9 @@ impl Contribution {
 impl fmt::Display for Contribution {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.first, &self.second) {
-            (Some(first), Some(second)) => write!(f, "{} {} {}", first.phrase, if self.value < 0.0 { "against" } else { "with" }, second.phrase),
+            (Some(first), Some(second)) => {
+                write!(f, "{} {} {}", first.phrase, if self.value < 0.0 { "against" } else { "with" }, second.phrase)
+            }
             _ => self.cues().try_for_each(|cue| write!(f, "{}, whatever it is worn with", cue.phrase)),
         }
     }
@@ -68,7 +70,8 @@ impl Explanation {
         let least = self.contributions.first().map_or(0.0, |largest| largest.value.abs() / 5.0);
         for term in self.contributions.iter().filter(|term| (term.value > 0.0) == helping && term.value.abs() > least) {
             let fresh = |cue: &Cue| !told.iter().flat_map(|told| told.cues()).any(|told| told.phrase == cue.phrase);
-            if told.len() < TOLD && term.cues().all(|cue| cue.probability >= SURE && cue.element != NONE && fresh(cue)) {
+            if told.len() < TOLD && term.cues().all(|cue| cue.probability >= SURE && cue.element != NONE && fresh(cue))
+            {
                 told.push(term);
             }
         }
@@ -89,7 +92,9 @@ impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.", self.headline())?;
         for (helping, heading) in [(true, "Works"), (false, "Clashes")] {
-            self.highlights(helping).iter().try_for_each(|term| write!(f, "\n  {heading}: {term} ({:+.2})", term.value))?;
+            self.highlights(helping)
+                .iter()
+                .try_for_each(|term| write!(f, "\n  {heading}: {term} ({:+.2})", term.value))?;
         }
         self.discordant.iter().try_for_each(|discordant| write!(f, "\n{discordant}"))
     }
@@ -98,9 +103,22 @@ impl fmt::Display for Explanation {
 impl fmt::Display for OutfitExplanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [first, second] = self.weakest_pair.map(|position| &self.names[position]);
-        write!(f, "{}: {}.\nThe weakest item is the {}", verdict(self.score.probability), self.score, self.names[self.weakest])?;
-        write!(f, ", and its weakest pair is the {first} with the {second} (probability {:.2}).", self.pair.score.probability)?;
-        self.pair.highlights(false).iter().try_for_each(|term| write!(f, "\n  Clashes: {term} ({:+.2})", term.value))?;
+        write!(
+            f,
+            "{}: {}.\nThe weakest item is the {}",
+            verdict(self.score.probability),
+            self.score,
+            self.names[self.weakest]
+        )?;
+        write!(
+            f,
+            ", and its weakest pair is the {first} with the {second} (probability {:.2}).",
+            self.pair.score.probability
+        )?;
+        self.pair
+            .highlights(false)
+            .iter()
+            .try_for_each(|term| write!(f, "\n  Clashes: {term} ({:+.2})", term.value))?;
         self.discordant.iter().try_for_each(|discordant| write!(f, "\n{discordant}"))
     }
 }

@@ -148,7 +148,12 @@ fn resize(decoded: Decoded, crop: Option<[u32; 4]>, size: impl Fn(f64, f64) -> (
     Ok(resized)
 }
 
-fn resample(pixels: &RgbImage, [left, top, across, down]: [f64; 4], width: u32, height: u32) -> Result<RgbImage, Cause> {
+fn resample(
+    pixels: &RgbImage,
+    [left, top, across, down]: [f64; 4],
+    width: u32,
+    height: u32,
+) -> Result<RgbImage, Cause> {
     let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::CatmullRom));
     let source = TypedImageRef::<U8x3>::from_buffer(pixels.width(), pixels.height(), pixels)?;
     let mut resized = RgbImage::new(width, height);

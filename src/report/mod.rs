@@ -32,15 +32,23 @@ pub struct Report {
 }
 
 fn escape(text: impl ToString) -> String {
-    [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&#39;")].iter().fold(text.to_string(), |text, (raw, safe)| text.replace(raw, safe))
+    [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&#39;")]
+        .iter()
+        .fold(text.to_string(), |text, (raw, safe)| text.replace(raw, safe))
 }
 
 /// Nothing for a photo that cannot be read: a page is still useful without it.
 fn picture(photo: Option<Photo>, name: &str) -> String {
     let tag = |photo: Photo| {
         let mut jpeg = Vec::new();
-        image::codecs::jpeg::JpegEncoder::new_with_quality(&mut jpeg, 85).encode_image(&photo.thumbnail(THUMBNAIL_SIDE).ok()?).ok()?;
-        Some(format!(r#"<img alt="{}" src="data:image/jpeg;base64,{}">"#, escape(name), base64::prelude::BASE64_STANDARD.encode(jpeg)))
+        image::codecs::jpeg::JpegEncoder::new_with_quality(&mut jpeg, 85)
+            .encode_image(&photo.thumbnail(THUMBNAIL_SIDE).ok()?)
+            .ok()?;
+        Some(format!(
+            r#"<img alt="{}" src="data:image/jpeg;base64,{}">"#,
+            escape(name),
+            base64::prelude::BASE64_STANDARD.encode(jpeg)
+        ))
     };
     photo.and_then(tag).unwrap_or_default()
 }
@@ -54,19 +62,38 @@ fn heat_map<'a>(contributions: &'a [Contribution]) -> String {
     };
     let (rows, columns) = (axis(|term| term.first.as_deref()), axis(|term| term.second.as_deref()));
     let label = |cue: Option<&Cue>| match cue {
-        Some(cue) => escape(format!("{}: {}{}", cue.attribute, cue.element, if cue.probability < crate::representation::SURE { "?" } else { "" })),
+        Some(cue) => escape(format!(
+            "{}: {}{}",
+            cue.attribute,
+            cue.element,
+            if cue.probability < crate::representation::SURE { "?" } else { "" }
+        )),
         None => "(alone)".into(),
     };
     let largest = contributions.first().map_or(1.0, |term| term.value.abs().max(1e-9));
-    let cell = |row, column| match contributions.iter().find(|term| term.first.as_deref() == row && term.second.as_deref() == column) {
+    let cell = |row, column| match contributions
+        .iter()
+        .find(|term| term.first.as_deref() == row && term.second.as_deref() == column)
+    {
         Some(term) => {
-            let (colour, strength) = (if term.value < 0.0 { "204 76 28" } else { "24 104 160" }, term.value.abs() / largest);
-            format!(r#"<td style="background:rgb({colour}/{strength:.2})" title="{} ({:+.3})"></td>"#, escape(term), term.value)
+            let (colour, strength) =
+                (if term.value < 0.0 { "204 76 28" } else { "24 104 160" }, term.value.abs() / largest);
+            format!(
+                r#"<td style="background:rgb({colour}/{strength:.2})" title="{} ({:+.3})"></td>"#,
+                escape(term),
+                term.value
+            )
         }
         None => "<td></td>".into(),
     };
     let head: String = columns.iter().map(|&cue| format!("<th><span>{}</span></th>", label(cue))).collect();
-    let row = |&row: &Option<&'a Cue>| format!("<tr><th>{}</th>{}</tr>", label(row), columns.iter().map(|&column| cell(row, column)).collect::<String>());
+    let row = |&row: &Option<&'a Cue>| {
+        format!(
+            "<tr><th>{}</th>{}</tr>",
+            label(row),
+            columns.iter().map(|&column| cell(row, column)).collect::<String>()
+        )
+    };
     format!("<table><thead><tr><th></th>{head}</tr></thead>{}</table>", rows.iter().map(row).collect::<String>())
 }
 
@@ -77,15 +104,24 @@ impl Report {
     }
 
     /// Adds garments side by side: each one's name, its photo, and its attributes as bars.
-    pub fn garments<'a>(mut self, garments: impl IntoIterator<Item = (&'a str, Option<Photo<'a>>, &'a SemanticRepresentation)>) -> Self {
+    pub fn garments<'a>(
+        mut self,
+        garments: impl IntoIterator<Item = (&'a str, Option<Photo<'a>>, &'a SemanticRepresentation)>,
+    ) -> Self {
         let card = |(name, photo, garment): (&str, _, &SemanticRepresentation)| {
             let bar = |segment: crate::representation::Segment| {
                 let (name, (element, probability)) = (escape(segment.name()), segment.most_likely()?);
                 let (element, percent) = (escape(element), probability * 100.0);
-                Some(format!(r#"<div class="bar"><span>{name}</span><span style="--p:{percent:.0}%">{element} <small>{percent:.0}%</small></span></div>"#))
+                Some(format!(
+                    r#"<div class="bar"><span>{name}</span><span style="--p:{percent:.0}%">{element} <small>{percent:.0}%</small></span></div>"#
+                ))
             };
             let (picture, bars) = (picture(photo, name), garment.segments().filter_map(bar).collect::<String>());
-            format!(r#"<section class="card garment">{picture}<div><h3>{} <small>{}</small></h3>{bars}</div></section>"#, escape(name), escape(garment.role()))
+            format!(
+                r#"<section class="card garment">{picture}<div><h3>{} <small>{}</small></h3>{bars}</div></section>"#,
+                escape(name),
+                escape(garment.role())
+            )
         };
         self.body += &format!(r#"<div class="row">{}</div>"#, garments.into_iter().map(card).collect::<String>());
         self
@@ -96,13 +132,19 @@ impl Report {
         let mut why = String::new();
         for (helping, class, heading) in [(true, "helps", "Works"), (false, "hurts", "Clashes")] {
             for term in explanation.highlights(helping) {
-                why += &format!(r#"<p><b class="{class}">{heading}:</b> {} <small>{:+.2}</small></p>"#, escape(term), term.value);
+                why += &format!(
+                    r#"<p><b class="{class}">{heading}:</b> {} <small>{:+.2}</small></p>"#,
+                    escape(term),
+                    term.value
+                );
             }
         }
         why.extend(explanation.discordant.iter().map(clash));
         let (headline, map) = (escape(explanation.headline()), heat_map(&explanation.contributions));
         let key = r#"<small>Rows are the first garment, columns the second. <b class="helps">Blue helps</b>, <b class="hurts">orange hurts</b>.</small>"#;
-        self.body += &format!(r#"<h2>{headline}</h2><div class="row"><div class="card why">{why}</div><div class="card map">{map}{key}</div></div>"#);
+        self.body += &format!(
+            r#"<h2>{headline}</h2><div class="row"><div class="card why">{why}</div><div class="card map">{map}{key}</div></div>"#
+        );
         self
     }
 
@@ -117,10 +159,18 @@ impl Report {
         let card = |(item, caption): (&Item, _)| {
             let name = item.metadata("name").or(item.metadata("title")).unwrap_or(item.id());
             let picture = picture(item.photo().map(Photo::from), name);
-            format!(r#"<figure class="card found">{picture}<figcaption><b>{}</b><br>{}</figcaption></figure>"#, escape(name), escape(caption))
+            format!(
+                r#"<figure class="card found">{picture}<figcaption><b>{}</b><br>{}</figcaption></figure>"#,
+                escape(name),
+                escape(caption)
+            )
         };
         let cards: String = items.into_iter().map(card).collect();
-        self.body += &format!(r#"<h2>{}</h2><div class="row">{}</div>"#, escape(heading), if cards.is_empty() { "None." } else { &cards });
+        self.body += &format!(
+            r#"<h2>{}</h2><div class="row">{}</div>"#,
+            escape(heading),
+            if cards.is_empty() { "None." } else { &cards }
+        );
         self
     }
 

@@ -22,7 +22,8 @@ pub struct Form {
 
 impl From<SemanticRepresentation> for Form {
     fn from(garment: SemanticRepresentation) -> Self {
-        let probabilities = |segment: super::Segment| segment.elements().map(|(name, value)| (name.into(), value)).collect();
+        let probabilities =
+            |segment: super::Segment| segment.elements().map(|(name, value)| (name.into(), value)).collect();
         let not_applicable = garment.segments().filter(|segment| segment.state() == State::NotApplicable);
         let head = |attribute: &Attribute| Some((attribute.name.clone(), attribute.head.clone()?));
         Self {
@@ -39,7 +40,11 @@ impl TryFrom<Form> for SemanticRepresentation {
     type Error = Error;
 
     fn try_from(form: Form) -> Result<Self> {
-        require(form.version == VERSION, "representation", "its version is not one that this release reads; upgrade sartor")?;
+        require(
+            form.version == VERSION,
+            "representation",
+            "its version is not one that this release reads; upgrade sartor",
+        )?;
         let attribute = |(name, elements): (&String, &IndexMap<String, f32>)| Attribute {
             roles: if form.not_applicable.contains(name) { vec![OTHER_ROLE.into()] } else { Vec::new() },
             head: form.heads.get(name).cloned(),

@@ -40,7 +40,8 @@ impl Labels {
 
     /// Any name that the schema lacks is an error.
     pub(crate) fn resolve(&self, schema: &Schema) -> Result<Given> {
-        let mut given = Given { role: self.role.as_deref().map(|role| schema.role_index(role)).transpose()?, elements: Vec::new() };
+        let mut given =
+            Given { role: self.role.as_deref().map(|role| schema.role_index(role)).transpose()?, elements: Vec::new() };
         for (attribute, label) in &self.values {
             let attribute = schema.attribute_index(attribute)?;
             for element in schema.find_elements(attribute, label) {

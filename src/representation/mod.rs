@@ -109,7 +109,9 @@ impl SemanticRepresentation {
     }
 
     pub(crate) fn from_given(schema: &Schema, given: &Given) -> Result<Self> {
-        let role = given.settled_role(schema).ok_or_else(|| Error::invalid("role", "not given, and no category implies one"))?;
+        let role = given
+            .settled_role(schema)
+            .ok_or_else(|| Error::invalid("role", "not given, and no category implies one"))?;
         let mut representation = Self { schema: schema.clone(), role, values: vec![0.0; schema.dimensions()] };
         representation.apply(given);
         Ok(representation)
@@ -117,7 +119,8 @@ impl SemanticRepresentation {
 
     /// Overwrites each labelled attribute that applies to the role.
     pub(crate) fn apply(&mut self, given: &Given) {
-        for &(attribute, _) in given.elements.iter().filter(|(attribute, _)| self.schema.applies(self.role, *attribute)) {
+        for &(attribute, _) in given.elements.iter().filter(|(attribute, _)| self.schema.applies(self.role, *attribute))
+        {
             let segment = &mut self.values[self.schema.segment(attribute)];
             segment.fill(0.0);
             given.of(attribute).for_each(|element| segment[element] = 1.0);
@@ -135,7 +138,10 @@ impl SemanticRepresentation {
 
     pub(crate) fn checked(schema: &Schema, role: usize, values: Vec<f32>) -> Result<Self> {
         if values.len() != schema.dimensions() {
-            return Err(Error::invalid("values", format!("there are {}, and the schema has {}", values.len(), schema.dimensions())));
+            return Err(Error::invalid(
+                "values",
+                format!("there are {}, and the schema has {}", values.len(), schema.dimensions()),
+            ));
         }
         for (position, (attribute, segment)) in schema.attributes().iter().zip(schema.segments()).enumerate() {
             let (name, segment) = (&attribute.name, &values[segment]);
@@ -199,7 +205,9 @@ impl SemanticRepresentation {
 
     /// For each dimension, 1 if its attribute is known and 0 if not.
     pub(crate) fn known_mask(&self) -> impl Iterator<Item = f32> {
-        self.schema.segments().flat_map(|segment| std::iter::repeat_n(f32::from(is_known(&self.values[segment.clone()])), segment.len()))
+        self.schema
+            .segments()
+            .flat_map(|segment| std::iter::repeat_n(f32::from(is_known(&self.values[segment.clone()])), segment.len()))
     }
 
     /// What to call the garment: its category where that is fairly sure, or else its role.
@@ -228,7 +236,8 @@ impl SemanticRepresentation {
             return Ok(Cow::Borrowed(self));
         }
         let mismatch = |reason| Error::Mismatch(format!("the model was not made for this representation: {reason}"));
-        let role = schema.find_role(self.role()).ok_or_else(|| mismatch(format!("it has no role {:?}", self.role())))?;
+        let role =
+            schema.find_role(self.role()).ok_or_else(|| mismatch(format!("it has no role {:?}", self.role())))?;
         let mut values = vec![0.0; schema.dimensions()];
         for (position, Attribute { name, head, .. }) in schema.attributes().iter().enumerate() {
             let own = self.segment(name).ok_or_else(|| mismatch(format!("it needs the attribute {name:?}")))?;
@@ -239,7 +248,9 @@ impl SemanticRepresentation {
                 )));
             }
             for (element, probability) in own.elements().filter(|own| own.1 > 0.0 && schema.applies(role, position)) {
-                let found = schema.find_element(position, element).ok_or_else(|| mismatch(format!("it has no {name} {element:?}")))?;
+                let found = schema
+                    .find_element(position, element)
+                    .ok_or_else(|| mismatch(format!("it has no {name} {element:?}")))?;
                 values[schema.segment(position).start + found] += probability;
             }
         }
@@ -259,8 +270,11 @@ impl PartialEq for SemanticRepresentation {
 impl fmt::Display for SemanticRepresentation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.noun())?;
-        let mut elements = self.segments().filter(|segment| segment.name() != CATEGORY).flat_map(|segment| segment.elements());
-        elements.try_for_each(|(name, probability)| if probability >= SURE && name != NONE { write!(f, ", {name}") } else { Ok(()) })
+        let mut elements =
+            self.segments().filter(|segment| segment.name() != CATEGORY).flat_map(|segment| segment.elements());
+        elements.try_for_each(
+            |(name, probability)| if probability >= SURE && name != NONE { write!(f, ", {name}") } else { Ok(()) },
+        )
     }
 }
 

@@ -75,29 +75,45 @@ impl TryFrom<Form> for Schema {
         let own_roles = form.roles.is_some();
         let roles = form.roles.unwrap_or_else(|| Self::builtin().roles().to_vec());
         let outfits = form.outfits.unwrap_or_else(|| match own_roles {
-            true => vec![OutfitShape { wants: roles.iter().map(|role| role.name.clone()).collect(), ..Default::default() }],
+            true => {
+                vec![OutfitShape { wants: roles.iter().map(|role| role.name.clone()).collect(), ..Default::default() }]
+            }
             false => Self::builtin().outfits().to_vec(),
         });
         let not_clothes = form.not_clothes.unwrap_or_else(|| Self::builtin().not_clothes().to_vec());
-        Inner::new(roles, outfits, not_clothes, form.attributes).map(|inner| Self(Arc::new(inner))).map_err(Error::Schema)
+        Inner::new(roles, outfits, not_clothes, form.attributes)
+            .map(|inner| Self(Arc::new(inner)))
+            .map_err(Error::Schema)
     }
 }
 
 impl Inner {
-    fn new(roles: Vec<Role>, mut outfits: Vec<OutfitShape>, not_clothes: Vec<String>, attributes: Vec<Attribute>) -> Result<Self, String> {
+    fn new(
+        roles: Vec<Role>,
+        mut outfits: Vec<OutfitShape>,
+        not_clothes: Vec<String>,
+        attributes: Vec<Attribute>,
+    ) -> Result<Self, String> {
         let dimensions = attributes.iter().map(|attribute| attribute.elements.len()).sum();
-        let counts = [("roles", roles.len(), MAX_ROLES), ("attributes", attributes.len(), MAX_ATTRIBUTES), ("elements", dimensions, MAX_DIMENSIONS)];
+        let counts = [
+            ("roles", roles.len(), MAX_ROLES),
+            ("attributes", attributes.len(), MAX_ATTRIBUTES),
+            ("elements", dimensions, MAX_DIMENSIONS),
+        ];
         if let Some((kind, count, limit)) = counts.into_iter().find(|&(_, count, limit)| count == 0 || count > limit) {
             return Err(format!("it has {count} {kind}, and must have from 1 to {limit}"));
         }
         let role_names = Names::new("role", roles.iter().map(|role| (&role.name, &role.synonyms)))?;
-        let attribute_names = Names::new("attribute", attributes.iter().map(|attribute| (&attribute.name, &attribute.synonyms)))?;
+        let attribute_names =
+            Names::new("attribute", attributes.iter().map(|attribute| (&attribute.name, &attribute.synonyms)))?;
         let role = |name: &String| role_names.find(name).ok_or_else(|| format!("{name:?} is not one of its roles"));
         let bits = |names: &[String]| match names {
             [] => Ok(u32::MAX),
             _ => names.iter().try_fold(0, |bits, name| Ok::<_, String>(bits | 1 << role(name)?)),
         };
-        for name in outfits.iter_mut().flat_map(|shape| shape.needs.iter_mut().chain(&mut shape.wants).chain(&mut shape.allows)) {
+        for name in
+            outfits.iter_mut().flat_map(|shape| shape.needs.iter_mut().chain(&mut shape.wants).chain(&mut shape.allows))
+        {
             *name = roles[role(name)?].name.clone();
         }
         let (mut element_names, mut starts, mut role_bits) = (Vec::new(), vec![0], Vec::new());
@@ -118,16 +134,29 @@ impl Inner {
             }
             starts.push(role_bits.len());
         }
-        let key = crate::math::fingerprint(key.into_iter().map(str::as_bytes).chain([bytemuck::cast_slice(&role_bits)]));
-        Ok(Self { roles, outfits, not_clothes, attributes, role_names, attribute_names, element_names, starts, role_bits, key })
+        let key =
+            crate::math::fingerprint(key.into_iter().map(str::as_bytes).chain([bytemuck::cast_slice(&role_bits)]));
+        Ok(Self {
+            roles,
+            outfits,
+            not_clothes,
+            attributes,
+            role_names,
+            attribute_names,
+            element_names,
+            starts,
+            role_bits,
+            key,
+        })
     }
 }
 
 impl Schema {
     /// The built-in schema: six roles, and attributes in a shopper's words.
     pub fn builtin() -> Self {
-        static BUILTIN: LazyLock<Schema> =
-            LazyLock::new(|| serde_json::from_str(include_str!("../../assets/schema.json")).expect("the built-in schema is valid"));
+        static BUILTIN: LazyLock<Schema> = LazyLock::new(|| {
+            serde_json::from_str(include_str!("../../assets/schema.json")).expect("the built-in schema is valid")
+        });
         BUILTIN.clone()
     }
 
@@ -246,7 +275,8 @@ impl Schema {
 
     pub(crate) fn element_index(&self, attribute: usize, name: &str) -> Result<usize> {
         let Attribute { name: kind, elements, .. } = &self.attributes()[attribute];
-        self.find_element(attribute, name).ok_or_else(|| Error::unknown(kind, name, elements.iter().map(|element| &*element.name)))
+        self.find_element(attribute, name)
+            .ok_or_else(|| Error::unknown(kind, name, elements.iter().map(|element| &*element.name)))
     }
 
     /// The elements that a label names: one, several as in `red|green` or `Red/Green`, or the
@@ -261,5 +291,8 @@ impl Schema {
 
 pub(crate) fn label_parts(label: &str) -> impl Iterator<Item = &str> {
     let last_step = label.rsplit(" > ").next().unwrap_or(label);
-    last_step.split(['|', '/', ';']).map(str::trim).filter(|part| !part.is_empty() && !label.eq_ignore_ascii_case("n/a"))
+    last_step
+        .split(['|', '/', ';'])
+        .map(str::trim)
+        .filter(|part| !part.is_empty() && !label.eq_ignore_ascii_case("n/a"))
 }

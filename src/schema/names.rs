@@ -12,7 +12,10 @@ pub struct Names(HashMap<String, usize>);
 
 impl Names {
     /// Takes each entry's name and synonyms. A name wins over another entry's synonym.
-    pub fn new<'a>(kind: &str, entries: impl Iterator<Item = (&'a String, &'a Vec<String>)> + Clone) -> Result<Self, String> {
+    pub fn new<'a>(
+        kind: &str,
+        entries: impl Iterator<Item = (&'a String, &'a Vec<String>)> + Clone,
+    ) -> Result<Self, String> {
         let mut positions = HashMap::new();
         for (position, (name, _)) in entries.clone().enumerate() {
             if name.trim().is_empty() {
@@ -34,6 +37,11 @@ impl Names {
     pub fn find(&self, name: &str) -> Option<usize> {
         let name = fold(name);
         let singular = |ending| self.0.get(name.strip_suffix(ending)?);
-        self.0.get(&name).or_else(|| singular("s")).or_else(|| singular("es")).or_else(|| self.0.get(&format!("{name}s"))).copied()
+        self.0
+            .get(&name)
+            .or_else(|| singular("s"))
+            .or_else(|| singular("es"))
+            .or_else(|| self.0.get(&format!("{name}s")))
+            .copied()
     }
 }

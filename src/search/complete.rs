@@ -47,19 +47,28 @@ impl Recommender {
     /// Each can really be worn, and has every role that the schema needs or wants and the
     /// catalogue has. Of the items that there was a choice of, it shares at most half with any
     /// outfit before it.
-    pub fn complete<'q>(&self, garments: impl IntoIterator<Item = impl Into<Query<'q>>>, search: &Search) -> Result<Vec<Completion<'_>>> {
+    pub fn complete<'q>(
+        &self,
+        garments: impl IntoIterator<Item = impl Into<Query<'q>>>,
+        search: &Search,
+    ) -> Result<Vec<Completion<'_>>> {
         require(search.k <= MAX_OUTFITS, "k", &format!("at most {MAX_OUTFITS} outfits are completed at once"))?;
         let queries: Vec<Query> = garments.into_iter().map(Into::into).collect();
         let garments = queries.iter().map(|&query| self.garment(query)).collect::<Result<Vec<_>>>()?;
-        let (outfit, filter) = (self.model.outfit(garments.iter().map(AsRef::as_ref), 0)?, Filter::new(search, self, &queries)?);
-        let count = |role: usize| (0..self.shelves[role].len()).filter(|&slot| self.allows(&filter, role, slot)).take(2).count();
+        let (outfit, filter) =
+            (self.model.outfit(garments.iter().map(AsRef::as_ref), 0)?, Filter::new(search, self, &queries)?);
+        let count = |role: usize| {
+            (0..self.shelves[role].len()).filter(|&slot| self.allows(&filter, role, slot)).take(2).count()
+        };
         let choices = (0..self.shelves.len()).map(count).collect();
         let given = garments.iter().map(|garment| garment.role).zip(outfit.latents.clone()).collect();
         let task = Task { within: self, filter, given, given_total: outfit.total(), choices };
 
         let (plans, mut found) = (task.plans(), Vec::<(Partial, OutfitScore)>::new());
         if plans.is_empty() && search.is_unfiltered() {
-            return Err(Error::Empty("no whole outfit can be made: the catalogue or the model lacks a role that one needs".into()));
+            return Err(Error::Empty(
+                "no whole outfit can be made: the catalogue or the model lacks a role that one needs".into(),
+            ));
         }
         while found.len() < search.k {
             let earlier: Vec<_> = found.iter().map(|(outfit, _)| outfit).collect();
@@ -86,16 +95,22 @@ impl Task<'_> {
     fn plans(&self) -> Vec<Vec<usize>> {
         let (model, mut plans) = (&self.within.model, Vec::new());
         let given: Vec<_> = self.given.iter().map(|(role, _)| *role).collect();
-        let roles = |names: &[String]| names.iter().filter_map(|name| model.schema().find_role(name)).collect::<Vec<_>>();
+        let roles =
+            |names: &[String]| names.iter().filter_map(|name| model.schema().find_role(name)).collect::<Vec<_>>();
         let with = |plan: &[usize], role: usize| {
-            let fits = self.choices[role] > 0 && given.iter().chain(plan).all(|&other| other != role && model.find_pair(role, other).is_some());
+            let fits = self.choices[role] > 0
+                && given.iter().chain(plan).all(|&other| other != role && model.find_pair(role, other).is_some());
             fits.then(|| [plan, &[role]].concat())
         };
         for shape in model.schema().outfits() {
             let all = roles(&Vec::from_iter(shape.roles().cloned()));
-            let needed = roles(&shape.needs).into_iter().filter(|role| !given.contains(role)).try_fold(Vec::new(), |plan, role| with(&plan, role));
+            let needed = roles(&shape.needs)
+                .into_iter()
+                .filter(|role| !given.contains(role))
+                .try_fold(Vec::new(), |plan, role| with(&plan, role));
             let Some(needed) = needed.filter(|_| given.iter().all(|role| all.contains(role))) else { continue };
-            let mut own = vec![roles(&shape.wants).into_iter().fold(needed, |plan, role| with(&plan, role).unwrap_or(plan))];
+            let mut own =
+                vec![roles(&shape.wants).into_iter().fold(needed, |plan, role| with(&plan, role).unwrap_or(plan))];
             for role in roles(&shape.allows) {
                 own.extend(own.iter().filter_map(|plan| with(plan, role)).collect::<Vec<_>>());
             }
@@ -109,14 +124,18 @@ impl Task<'_> {
         let (shelves, has_choice) = (&self.within.shelves, |role: usize| self.choices[role] > 1);
         let most_shared = plan.iter().filter(|&&role| has_choice(role)).count() / 2;
         let differs = |added: &[(usize, usize)], next: (usize, usize)| {
-            let shared = |other: &Partial| added.iter().chain([&next]).filter(|item| has_choice(item.0) && other.added.contains(item)).count();
+            let shared = |other: &Partial| {
+                added.iter().chain([&next]).filter(|item| has_choice(item.0) && other.added.contains(item)).count()
+            };
             earlier.iter().all(|other| shared(other) <= most_shared)
         };
         let largest = plan.iter().map(|&role| shelves[role].len()).max().unwrap_or(1);
         let width = (STEP_WORK / largest).clamp(BEAM.0, BEAM.1);
         let mut beam = vec![Partial { added: Vec::new(), total: self.given_total }];
         for (step, &role) in plan.iter().enumerate() {
-            let accept = |partial: usize, slot| differs(&beam[partial].added, (role, slot)) && self.within.allows(&self.filter, role, slot);
+            let accept = |partial: usize, slot| {
+                differs(&beam[partial].added, (role, slot)) && self.within.allows(&self.filter, role, slot)
+            };
             if step == 0 && self.given.is_empty() {
                 // Nothing ranks a first item yet, so a large shelf is sampled evenly.
                 let slots: Vec<_> = (0..shelves[role].len()).filter(|&slot| accept(0, slot)).collect();
@@ -126,16 +145,25 @@ impl Task<'_> {
             }
             let partner = |partial: &Partial| {
                 let given = self.given.iter().map(|(role, latent)| (*role, &latent[..]));
-                self.within.model.partner(role, given.chain(partial.added.iter().map(|&(role, slot)| (role, shelves[role].latent(slot)))))
+                self.within.model.partner(
+                    role,
+                    given.chain(partial.added.iter().map(|&(role, slot)| (role, shelves[role].latent(slot)))),
+                )
             };
             let (vectors, constants): (Vec<_>, Vec<_>) = beam.iter().map(partner).collect::<Result<_>>()?;
             let each = if step + 1 == plan.len() { 1 } else { (4 * width).div_ceil(beam.len().max(1)).min(width) };
             let mut next = Vec::new();
             for (partial, hits) in shelves[role].top(&vectors, each, accept).into_iter().enumerate() {
-                next.extend(hits.into_iter().map(|(score, slot)| (beam[partial].total + score + constants[partial], partial, slot)));
+                next.extend(
+                    hits.into_iter()
+                        .map(|(score, slot)| (beam[partial].total + score + constants[partial], partial, slot)),
+                );
             }
             next.sort_by(|a, b| b.0.total_cmp(&a.0));
-            let grow = |(total, partial, slot): (f32, usize, usize)| Partial { added: [&beam[partial].added[..], &[(role, slot)]].concat(), total };
+            let grow = |(total, partial, slot): (f32, usize, usize)| Partial {
+                added: [&beam[partial].added[..], &[(role, slot)]].concat(),
+                total,
+            };
             beam = next.into_iter().take(width).map(grow).collect();
         }
         Ok(beam.into_iter().find(|outfit| earlier.iter().all(|other| other.added != outfit.added)))

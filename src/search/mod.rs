@@ -86,7 +86,8 @@ impl Recommender {
             let garments = positions.par_iter().filter_map(|&position| catalog.at(position).representation());
             Shelf::new(model.learned.towers.width, garments.flat_map_iter(|garment| model.encode(garment)).collect())
         };
-        let names: std::collections::BTreeSet<_> = catalog.iter().flat_map(|item| &item.record.metadata).map(|(name, _)| name).collect();
+        let names: std::collections::BTreeSet<_> =
+            catalog.iter().flat_map(|item| &item.record.metadata).map(|(name, _)| name).collect();
         let columns = names.into_iter().map(|name| (fold(name), name.clone())).collect();
         Ok(Self { model: model.clone(), shelves: positions.iter().map(shelf).collect(), positions, columns, catalog })
     }
@@ -98,7 +99,8 @@ impl Recommender {
 
     /// Adds a described item, with no rebuild.
     pub fn insert(&mut self, item: Item) -> Result<()> {
-        let garment = item.representation().ok_or_else(|| Error::invalid(item.id(), "this item has not been described"))?;
+        let garment =
+            item.representation().ok_or_else(|| Error::invalid(item.id(), "this item has not been described"))?;
         let (role, latent) = (garment.aligned(self.model.schema())?.role, self.model.latent(garment)?);
         let columns: Vec<_> = item.record.metadata.iter().map(|(name, _)| (fold(name), name.clone())).collect();
         self.catalog.insert(item)?;
@@ -137,7 +139,10 @@ impl Recommender {
             for (role, shelf) in self.shelves.iter().enumerate() {
                 for slot in 0..shelf.len() {
                     let (item, garment) = self.item(role, slot);
-                    serde_json::to_writer(&mut *out, &Line { id: item.id(), role: garment.role(), model, vector: shelf.latent(slot) })?;
+                    serde_json::to_writer(
+                        &mut *out,
+                        &Line { id: item.id(), role: garment.role(), model, vector: shelf.latent(slot) },
+                    )?;
                     out.write_all(b"\n")?;
                 }
             }

@@ -56,7 +56,15 @@ pub struct Search {
 impl Search {
     /// The best `k`, with no filter.
     pub fn best(k: usize) -> Self {
-        Self { k, role: None, variety: 0.0, keep: Vec::new(), having: Vec::new(), same: Vec::new(), predicates: Vec::new() }
+        Self {
+            k,
+            role: None,
+            variety: 0.0,
+            keep: Vec::new(),
+            having: Vec::new(),
+            same: Vec::new(),
+            predicates: Vec::new(),
+        }
     }
 
     /// Only items with this element of an attribute, or this value in a column. `a|b` is either.
@@ -101,7 +109,11 @@ impl Search {
 
 impl std::fmt::Debug for Search {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Search").field("k", &self.k).field("having", &self.having).field("same", &self.same).finish_non_exhaustive()
+        f.debug_struct("Search")
+            .field("k", &self.k)
+            .field("having", &self.having)
+            .field("same", &self.same)
+            .finish_non_exhaustive()
     }
 }
 
@@ -152,14 +164,20 @@ impl<'a> Filter<'a> {
             elements.or_else(|error| column(name).map(|column| Condition::Values(column, value)).ok_or(error))
         };
         let same = |name: &String| {
-            let value = column(name).and_then(|column| Some(Condition::Values(column, own.iter().find_map(|item| item.metadata(column))?)));
+            let value = column(name)
+                .and_then(|column| Some(Condition::Values(column, own.iter().find_map(|item| item.metadata(column))?)));
             let element = |query: &Query<'a>| {
                 let (attribute, garment) = (schema.find_attribute(name)?, within.garment(*query).ok()?);
-                Some(Condition::Elements(attribute, vec![schema.find_element(attribute, garment.most_likely(name)?.0)?]))
+                Some(Condition::Elements(
+                    attribute,
+                    vec![schema.find_element(attribute, garment.most_likely(name)?.0)?],
+                ))
             };
-            queries.iter().find_map(element).or(value).ok_or_else(|| match column(name).is_some() || schema.attribute(name).is_some() {
-                true => Error::invalid(name, "the query has no value for it to be the same as"),
-                false => unknown(name),
+            queries.iter().find_map(element).or(value).ok_or_else(|| {
+                match column(name).is_some() || schema.attribute(name).is_some() {
+                    true => Error::invalid(name, "the query has no value for it to be the same as"),
+                    false => unknown(name),
+                }
             })
         };
         let conditions = search.having.iter().map(having).chain(search.same.iter().map(same)).collect::<Result<_>>()?;
@@ -168,11 +186,15 @@ impl<'a> Filter<'a> {
 
     pub fn allows(&self, item: &Item, garment: &SemanticRepresentation) -> bool {
         let holds = |condition: &Condition| match condition {
-            Condition::Elements(attribute, elements) => elements.iter().any(|&element| has_element(garment, *attribute, element)),
-            Condition::Values(column, wanted) => {
-                item.metadata(column).is_some_and(|own| own.split('|').any(|own| wanted.split('|').any(|wanted| same_text(own, wanted))))
+            Condition::Elements(attribute, elements) => {
+                elements.iter().any(|&element| has_element(garment, *attribute, element))
             }
+            Condition::Values(column, wanted) => item
+                .metadata(column)
+                .is_some_and(|own| own.split('|').any(|own| wanted.split('|').any(|wanted| same_text(own, wanted)))),
         };
-        !self.own.iter().any(|own| std::ptr::eq(*own, item)) && self.conditions.iter().all(holds) && self.predicates.iter().all(|holds| holds(item))
+        !self.own.iter().any(|own| std::ptr::eq(*own, item))
+            && self.conditions.iter().all(holds)
+            && self.predicates.iter().all(|holds| holds(item))
     }
 }

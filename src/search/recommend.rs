@@ -23,7 +23,11 @@ impl Recommender {
 
     /// As [`recommend`](Self::recommend) for each query, and much faster than one at a time. For
     /// a whole catalogue, pass `recommender.catalog().iter().map(Item::id)`.
-    pub fn recommend_batch<'q>(&self, queries: impl IntoIterator<Item = impl Into<Query<'q>>>, search: &Search) -> Result<Vec<Vec<Found<'_>>>> {
+    pub fn recommend_batch<'q>(
+        &self,
+        queries: impl IntoIterator<Item = impl Into<Query<'q>>>,
+        search: &Search,
+    ) -> Result<Vec<Vec<Found<'_>>>> {
         let queries: Vec<Query> = queries.into_iter().map(Into::into).collect();
         let prepare = |&query: &Query<'q>| {
             let garment = self.garment(query)?;
@@ -37,14 +41,21 @@ impl Recommender {
                 continue;
             }
             let target = self.target(role, search)?;
-            let (pair, latents) = (self.model.role_pair(role, target)?, Vec::from_iter(numbers.iter().map(|&number| prepared[number].1.clone())));
+            let (pair, latents) = (
+                self.model.role_pair(role, target)?,
+                Vec::from_iter(numbers.iter().map(|&number| prepared[number].1.clone())),
+            );
             let k = search.k.saturating_mul(if search.variety > 0.0 { POOL } else { 1 });
-            let mut lists = self.shelves[target].top(&latents, k, |query, slot| self.allows(&prepared[numbers[query]].2, target, slot));
+            let mut lists = self.shelves[target]
+                .top(&latents, k, |query, slot| self.allows(&prepared[numbers[query]].2, target, slot));
             if search.variety > 0.0 {
                 self.vary(&mut lists, role, target, search);
             }
             for (number, hits) in numbers.into_iter().zip(lists) {
-                results[number] = hits.into_iter().map(|(score, slot)| Found { item: self.item(target, slot).0, score: pair.score(score) }).collect();
+                results[number] = hits
+                    .into_iter()
+                    .map(|(score, slot)| Found { item: self.item(target, slot).0, score: pair.score(score) })
+                    .collect();
             }
         }
         Ok(results)
@@ -59,9 +70,13 @@ impl Recommender {
         let name = &schema.roles()[role].name;
         let shapes = schema.outfits().iter().filter(|shape| shape.roles().any(|own| own == name));
         let names = shapes.flat_map(|shape| shape.needs.iter().rev().chain(&shape.wants).chain(&shape.allows));
-        let usable = |&other: &usize| other != role && self.shelves[other].len() > 0 && self.model.find_pair(role, other).is_some();
+        let usable = |&other: &usize| {
+            other != role && self.shelves[other].len() > 0 && self.model.find_pair(role, other).is_some()
+        };
         let target = names.filter_map(|name| schema.find_role(name)).find(usable);
-        target.ok_or_else(|| Error::Empty(format!("the catalogue has nothing that the model can score with the role {name}")))
+        target.ok_or_else(|| {
+            Error::Empty(format!("the catalogue has nothing that the model can score with the role {name}"))
+        })
     }
 
     /// Ranks again by how far each item beats its own usual best.
@@ -69,7 +84,8 @@ impl Recommender {
         let partners = &self.shelves[role];
         let reach = |slot: usize| {
             let sample = (0..partners.len()).step_by(partners.len().div_ceil(SAMPLE).max(1));
-            let mut scores: Vec<_> = sample.map(|partner| math::dot(partners.latent(partner), self.shelves[target].latent(slot))).collect();
+            let mut scores: Vec<_> =
+                sample.map(|partner| math::dot(partners.latent(partner), self.shelves[target].latent(slot))).collect();
             if scores.len() > BEST_OF_SAMPLE {
                 scores.select_nth_unstable_by(BEST_OF_SAMPLE, |a, b| b.total_cmp(a));
             }

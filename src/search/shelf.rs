@@ -62,7 +62,8 @@ impl Block {
         centred.chunks_mut(width).for_each(|latent| math::add_scaled(latent, -1.0, &centre));
         // Without VNNI, pairs of products are summed in 16 bits.
         let scale = scale_for(&centred, if Gemm::new().may_saturate() { 63.0 } else { 127.0 });
-        let mut block = Self { centre, scale, bytes: vec![0; latents.len()], offsets: Vec::new(), error: 0.0, length: 0.0 };
+        let mut block =
+            Self { centre, scale, bytes: vec![0; latents.len()], offsets: Vec::new(), error: 0.0, length: 0.0 };
         for (slot, latent) in centred.chunks(width).enumerate() {
             let (steps, error, length) = round(latent, scale);
             steps.iter().enumerate().for_each(|(dimension, &step)| block.bytes[dimension * count + slot] = step as i8);
@@ -117,7 +118,9 @@ impl SimdOp for Reaching<'_> {
         let Self(products, offsets, threshold) = self;
         let reaches = |(product, offset): (&i32, &i32)| product - offset >= threshold;
         let mut runs = products.as_chunks::<RUN>().0.iter().zip(offsets.as_chunks::<RUN>().0);
-        let run = runs.position(|(products, offsets)| products.iter().zip(offsets).fold(i32::MIN, |most, (a, b)| most.max(a - b)) >= threshold);
+        let run = runs.position(|(products, offsets)| {
+            products.iter().zip(offsets).fold(i32::MIN, |most, (a, b)| most.max(a - b)) >= threshold
+        });
         let start = run.unwrap_or(products.len() / RUN) * RUN;
         products[start..].iter().zip(&offsets[start..]).position(reaches).map(|position| start + position)
     }
@@ -153,7 +156,8 @@ impl Shelf {
 
     fn refresh(&mut self, slot: usize) {
         let position = slot / BLOCK;
-        let block = self.latents.chunks(BLOCK * self.width).nth(position).map(|latents| Block::new(latents, self.width));
+        let block =
+            self.latents.chunks(BLOCK * self.width).nth(position).map(|latents| Block::new(latents, self.width));
         self.blocks.splice(position..self.blocks.len().min(position + 1), block);
     }
 
@@ -164,8 +168,10 @@ impl Shelf {
         }
         let threads = if self.len() * queries.len() < PARALLEL_WORK { 1 } else { rayon::current_num_threads() };
         // Many queries are shared out among the threads, and otherwise the blocks are.
-        let groups = queries.len().div_ceil(QUERIES).next_multiple_of(if queries.len() >= 8 * threads { threads } else { 1 });
-        let (group, span) = (queries.len().div_ceil(groups.max(1)).max(1), self.blocks.len().div_ceil(threads.div_ceil(groups.max(1))));
+        let groups =
+            queries.len().div_ceil(QUERIES).next_multiple_of(if queries.len() >= 8 * threads { threads } else { 1 });
+        let (group, span) =
+            (queries.len().div_ceil(groups.max(1)).max(1), self.blocks.len().div_ceil(threads.div_ceil(groups.max(1))));
         let search = |(number, queries): (usize, &[Vec<f32>])| {
             let accept = |query, slot| accept(number * group + query, slot);
             let scan = |(part, blocks)| self.scan(part * span, blocks, queries, k.min(self.len()), &accept);
@@ -180,7 +186,14 @@ impl Shelf {
         queries.par_chunks(group).enumerate().flat_map_iter(search).collect()
     }
 
-    fn scan(&self, first_block: usize, blocks: &[Block], queries: &[Vec<f32>], k: usize, accept: &impl Fn(usize, usize) -> bool) -> Vec<Best> {
+    fn scan(
+        &self,
+        first_block: usize,
+        blocks: &[Block],
+        queries: &[Vec<f32>],
+        k: usize,
+        accept: &impl Fn(usize, usize) -> bool,
+    ) -> Vec<Best> {
         let mut bytes = Vec::with_capacity(queries.len() * self.width);
         let mut quantise = |exact| {
             let scale = scale_for(exact, 127.0);
@@ -197,11 +210,19 @@ impl Shelf {
             let left = GemmInputA::Unpacked(Matrix::from_data([queries.len(), self.width], &bytes[..]));
             let right = GemmInputB::Unpacked(Matrix::from_data([self.width, count], &block.bytes[..]));
             gemm.gemm(&mut products, left, right, GemmOptions::default()).expect("the shapes agree");
-            for (number, ((query, best), products)) in queries.iter().zip(&mut all).zip(products.chunks(count)).enumerate() {
-                let lead = math::dot(query.exact, &block.centre) + query.length * block.error + query.error * block.length;
-                let threshold = |floor: f32| ((f64::from(floor) - f64::from(lead)) / f64::from(query.scale) / f64::from(block.scale) - 1.0) as i32;
+            for (number, ((query, best), products)) in
+                queries.iter().zip(&mut all).zip(products.chunks(count)).enumerate()
+            {
+                let lead =
+                    math::dot(query.exact, &block.centre) + query.length * block.error + query.error * block.length;
+                let threshold = |floor: f32| {
+                    ((f64::from(floor) - f64::from(lead)) / f64::from(query.scale) / f64::from(block.scale) - 1.0)
+                        as i32
+                };
                 let mut next = 0;
-                while let Some(found) = Reaching(&products[next..], &block.offsets[next..], threshold(best.floor)).dispatch() {
+                while let Some(found) =
+                    Reaching(&products[next..], &block.offsets[next..], threshold(best.floor)).dispatch()
+                {
                     let slot = first + next + found;
                     let score = math::dot(query.exact, self.latent(slot));
                     // Slots rise through a scan, so a later tie cannot win.

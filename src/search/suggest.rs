@@ -27,21 +27,35 @@ pub struct Suggestions<'a, S = Score> {
 
 impl Recommender {
     /// For a poor pair, items to wear in place of one of its garments. [`Search::keep`] pins the other.
-    pub fn suggest<'q>(&self, first: impl Into<Query<'q>>, second: impl Into<Query<'q>>, search: &Search) -> Result<Suggestions<'_>> {
+    pub fn suggest<'q>(
+        &self,
+        first: impl Into<Query<'q>>,
+        second: impl Into<Query<'q>>,
+        search: &Search,
+    ) -> Result<Suggestions<'_>> {
         let queries = [first.into(), second.into()];
         let [first, second] = [self.garment(queries[0])?, self.garment(queries[1])?];
         let (garments, score) = ([&*first, &*second], self.model.score(&first, &second)?);
         let (pair, free) = (self.model.role_pair(first.role, second.role)?, free(search, 2)?);
-        let contexts = [0, 1].map(|side| Context { position: side, garment: garments[side], partner: self.model.encode(garments[1 - side]) });
+        let contexts = [0, 1].map(|side| Context {
+            position: side,
+            garment: garments[side],
+            partner: self.model.encode(garments[1 - side]),
+        });
         let mut changes = self.model.pair_changes(garments, self.model.rule())?;
         changes.retain(|change| free.contains(&change.garment));
         let rescore = |value| (pair.score(value), pair.score(value).probability);
-        let (discordant, alternatives) = self.replace(&contexts, &changes, &Filter::new(search, self, &queries)?, search.k, rescore);
+        let (discordant, alternatives) =
+            self.replace(&contexts, &changes, &Filter::new(search, self, &queries)?, search.k, rescore);
         Ok(Suggestions { score, discordant, alternatives })
     }
 
     /// Items to wear in place of an outfit's weakest, of those that [`Search::keep`] does not pin.
-    pub fn suggest_outfit<'q>(&self, outfit: impl IntoIterator<Item = impl Into<Query<'q>>>, search: &Search) -> Result<Suggestions<'_, OutfitScore>> {
+    pub fn suggest_outfit<'q>(
+        &self,
+        outfit: impl IntoIterator<Item = impl Into<Query<'q>>>,
+        search: &Search,
+    ) -> Result<Suggestions<'_, OutfitScore>> {
         let queries: Vec<Query> = outfit.into_iter().map(Into::into).collect();
         let garments = queries.iter().map(|&query| self.garment(query)).collect::<Result<Vec<_>>>()?;
         let outfit = self.model.outfit(garments.iter().map(AsRef::as_ref), 2)?;
@@ -50,8 +64,9 @@ impl Recommender {
         let contexts = [outfit.context(weakest)?];
         let own = math::dot(&outfit.latents[weakest], &contexts[0].partner);
         let rescore = |value: f32| {
- let score = self.model.outfit_score(score.value + (value - own), garments.len());
- (score, score.probability) };
+            let score = self.model.outfit_score(score.value + (value - own), garments.len());
+            (score, score.probability)
+        };
         let (changes, filter) = (self.model.changes(&contexts), Filter::new(search, self, &queries)?);
         let (discordant, alternatives) = self.replace(&contexts, &changes, &filter, search.k, rescore);
         Ok(Suggestions { score, discordant, alternatives })
@@ -71,12 +86,20 @@ impl Recommender {
         let better = |Context { position, garment, partner }: &Context| {
             let (shelf, own) = (&self.shelves[garment.role], math::dot(&self.model.encode(garment), partner));
             let slots = (0..shelf.len()).filter(|_| changes.iter().any(|change| change.garment == *position));
-            let better = slots.map(|slot| (math::dot(shelf.latent(slot), partner), slot)).filter(|&(score, _)| score > own + MARGIN);
-            better.filter(|&(_, slot)| self.allows(filter, garment.role, slot)).map(|(score, slot)| (rescore(score).1 >= 0.5, score, slot)).collect::<Vec<_>>()
+            let better = slots
+                .map(|slot| (math::dot(shelf.latent(slot), partner), slot))
+                .filter(|&(score, _)| score > own + MARGIN);
+            better
+                .filter(|&(_, slot)| self.allows(filter, garment.role, slot))
+                .map(|(score, slot)| (rescore(score).1 >= 0.5, score, slot))
+                .collect::<Vec<_>>()
         };
         let candidates: Vec<_> = contexts.iter().map(better).collect();
-        let context = |change: &Change| contexts.iter().position(|context| context.position == change.garment).unwrap_or(0);
-        for (only_good, change) in [true, false].into_iter().flat_map(|only_good| changes.iter().map(move |change| (only_good, change))) {
+        let context =
+            |change: &Change| contexts.iter().position(|context| context.position == change.garment).unwrap_or(0);
+        for (only_good, change) in
+            [true, false].into_iter().flat_map(|only_good| changes.iter().map(move |change| (only_good, change)))
+        {
             let garment = contexts[context(change)].garment;
             let segment = garment.schema.segment(change.attribute);
             let mut edited = garment.values.clone();
@@ -84,12 +107,14 @@ impl Recommender {
             edited[segment.start + change.element] = 1.0;
             let makes_it = |&(good, score, slot): &(bool, f32, usize)| {
                 let (item, other) = (good || !only_good).then(|| self.item(garment.role, slot))?;
-                has_element(other, change.attribute, change.element).then(|| (math::squared_distance(&edited, &other.values), score, item))
+                has_element(other, change.attribute, change.element)
+                    .then(|| (math::squared_distance(&edited, &other.values), score, item))
             };
             let mut found: Vec<_> = candidates[context(change)].iter().filter_map(makes_it).collect();
             if !found.is_empty() {
                 found.sort_by(|a, b| a.0.total_cmp(&b.0).then(b.1.total_cmp(&a.1)));
-                let alternatives = found.into_iter().take(k).map(|(_, score, item)| Found { item, score: rescore(score).0 });
+                let alternatives =
+                    found.into_iter().take(k).map(|(_, score, item)| Found { item, score: rescore(score).0 });
                 return (Some(change.discordant(garment)), alternatives.collect());
             }
         }

@@ -166,7 +166,11 @@ pub fn read_text(path: &Path) -> Result<String> {
     let bytes = std::fs::read(path).map_err(Error::io(path))?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     match text.lines().position(|line| malformed && line.contains(char::REPLACEMENT_CHARACTER)) {
-        Some(line) => Err(Error::Row { path: path.into(), row: line + 1, reason: "not UTF-8 text; save the file as UTF-8".into() }),
+        Some(line) => Err(Error::Row {
+            path: path.into(),
+            row: line + 1,
+            reason: "not UTF-8 text; save the file as UTF-8".into(),
+        }),
         None => Ok(text.into_owned()),
     }
 }

@@ -57,13 +57,17 @@ impl Examples {
                 let example = all.entry(pair).or_insert(Example { pair, negatives: Vec::new(), repeats: 0 });
                 // Triplets repeat a pair only to give it more negatives.
                 example.repeats = if set.negative.is_some() { 1 } else { MOST_REPEATS.min(example.repeats + 1) };
-                let usable = |&negative: &u32| data.role(negative) == data.role(pair[1]) && !data.goes_with(pair[0], negative);
+                let usable =
+                    |&negative: &u32| data.role(negative) == data.role(pair[1]) && !data.goes_with(pair[0], negative);
                 example.negatives.extend(set.negative.filter(usable));
             }
         }
         let mut buckets: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (pair, example) in all {
-            buckets.entry((pair.map(|item| data.role(item)), data.items[pair[1] as usize].group)).or_default().push(example);
+            buckets
+                .entry((pair.map(|item| data.role(item)), data.items[pair[1] as usize].group))
+                .or_default()
+                .push(example);
         }
         Self { buckets, pool: Pool::new(data, sets) }
     }
@@ -84,7 +88,8 @@ impl Examples {
         let mut batches = Vec::new();
         while batches.len() < LEAST_STEPS {
             for ((roles, _), examples) in &self.buckets {
-                let mut order: Vec<_> = examples.iter().flat_map(|example| std::iter::repeat_n(example, example.repeats)).collect();
+                let mut order: Vec<_> =
+                    examples.iter().flat_map(|example| std::iter::repeat_n(example, example.repeats)).collect();
                 order.shuffle(random);
                 let even = order.len().div_ceil(order.len().div_ceil(size));
                 batches.extend(order.chunks(even).map(|examples| Batch { roles: *roles, examples: examples.to_vec() }));

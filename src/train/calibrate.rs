@@ -10,10 +10,19 @@ use crate::model::calibration::{Calibration, Example, OutfitCalibration, logisti
 const LEAST_SLOPE: f64 = 1e-3;
 
 /// A slope and an offset at even odds. With few cases they stay near `prior`.
-pub fn pairs<'a>(cases: impl Iterator<Item = &'a Case>, score: impl Fn(u32, u32) -> f32, prior: Option<Calibration>) -> Calibration {
+pub fn pairs<'a>(
+    cases: impl Iterator<Item = &'a Case>,
+    score: impl Fn(u32, u32) -> f32,
+    prior: Option<Calibration>,
+) -> Calibration {
     let mut examples = Vec::new();
     for Case { anchor, positive, negatives } in cases {
-        let example = |other, positive, weight| Example { fixed: 0.0, features: [score(*anchor, other).into(), 1.0], positive, weight };
+        let example = |other, positive, weight| Example {
+            fixed: 0.0,
+            features: [score(*anchor, other).into(), 1.0],
+            positive,
+            weight,
+        };
         examples.push(example(*positive, true, 1.0));
         examples.extend(negatives.iter().map(|&negative| example(negative, false, (negatives.len() as f64).recip())));
     }
@@ -30,13 +39,23 @@ pub fn pairs<'a>(cases: impl Iterator<Item = &'a Case>, score: impl Fn(u32, u32)
 }
 
 /// Each outfit of three or more against one whose items, but for the first, are drawn at random.
-pub fn outfits(model: &CompatibilityModel, data: &Dataset, sets: &[Set], pool: &Pool, random: &mut ChaCha8Rng) -> OutfitCalibration {
+pub fn outfits(
+    model: &CompatibilityModel,
+    data: &Dataset,
+    sets: &[Set],
+    pool: &Pool,
+    random: &mut ChaCha8Rng,
+) -> OutfitCalibration {
     let mut examples = Vec::new();
     for Set { members, .. } in sets.iter().filter(|set| set.members.len() > 2) {
         let drawn = members[1..].iter().map(|&member| pool.draw(data, members[0], member, random));
         let Some(drawn) = [Some(members[0])].into_iter().chain(drawn).collect::<Option<Vec<_>>>() else { continue };
         // A basket that cannot be worn as a whole has no score.
-        let [Ok(real), Ok(fake)] = [members, &drawn].map(|items| model.score_outfit(items.iter().map(|&item| data.garment(item)))) else { continue };
+        let [Ok(real), Ok(fake)] =
+            [members, &drawn].map(|items| model.score_outfit(items.iter().map(|&item| data.garment(item))))
+        else {
+            continue;
+        };
         let further = members.len() as f64 - 2.0;
         for (mean, positive) in [(f64::from(real.value), true), (f64::from(fake.value), false)] {
             examples.push(Example { fixed: mean, features: [further * mean, further], positive, weight: 1.0 });

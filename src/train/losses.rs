@@ -56,7 +56,10 @@ mod tests {
     #[test]
     fn factorisation_matches_hand_values() {
         // Each row keeps its third value as the residue: (2^2 + 0) / 2.
-        let loss = factorisation(matrix(2, &[3.0, 1.0, 2.0, 0.0, 5.0, 0.0]), matrix(2, &[1.0, 0.0, 0.0, 0.0, 2.0, 0.0]).autodiff());
+        let loss = factorisation(
+            matrix(2, &[3.0, 1.0, 2.0, 0.0, 5.0, 0.0]),
+            matrix(2, &[1.0, 0.0, 0.0, 0.0, 2.0, 0.0]).autodiff(),
+        );
         assert!((download(loss).unwrap()[0] - 2.0).abs() < 1e-4);
     }
 }

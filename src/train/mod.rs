@@ -75,7 +75,8 @@ pub fn train_with(
 ) -> Result<Trained> {
     let (options, mut random) = (&options.checked()?, ChaCha8Rng::seed_from_u64(options.seed));
     let schema = options.start.as_ref().map(CompatibilityModel::schema).or(catalog.schema());
-    let mut data = Dataset::new(catalog, schema.ok_or_else(|| Error::Empty("the catalogue has not been described".into()))?);
+    let mut data =
+        Dataset::new(catalog, schema.ok_or_else(|| Error::Empty("the catalogue has not been described".into()))?);
     let sets = data.add(pairings, true)?;
     let (sets, held) = match &options.validation {
         Some(validation) => (sets, data.add(validation, true)?),
@@ -85,10 +86,15 @@ pub fn train_with(
     let (seen, roles): (HashSet<_>, _) = (examples.iter().map(|example| example.pair).collect(), examples.role_pairs());
     // Negatives come from the held-out pairs, as unseen as the positives, if there are enough.
     let pool = Pool::new(&data, held.iter().chain(sets.iter().filter(|_| held.len() < 100)));
-    let unseen = |pair: [u32; 2]| (options.validation.is_some() || !seen.contains(&pair)) && roles.contains(&pair.map(|item| data.role(item)));
+    let unseen = |pair: [u32; 2]| {
+        (options.validation.is_some() || !seen.contains(&pair)) && roles.contains(&pair.map(|item| data.role(item)))
+    };
     let cases = data.cases(&held, unseen, &pool, &mut random);
     if cases.is_empty() {
-        return Err(Error::Empty(format!("{} pairs are too few to hold some out with negatives; give more, or a validation set", seen.len())));
+        return Err(Error::Empty(format!(
+            "{} pairs are too few to hold some out with negatives; give more, or a validation set",
+            seen.len()
+        )));
     }
     let mut run = Run { data: &data, examples: &examples, options, device: device.clone().without_autodiff(), random };
     let fitted = run.fit(&cases, &mut on_epoch)?;
@@ -107,9 +113,14 @@ fn assemble(run: &mut Run, Fitted { towers, mut prototypes, .. }: Fitted, cases:
     let pooled = calibrate::pairs(cases.iter(), score, None);
     let mut pairs = Vec::new();
     for roles in run.examples.role_pairs() {
-        let of_roles = |case: &&Case| [[case.anchor, case.positive], [case.positive, case.anchor]].iter().any(|pair| pair.map(|item| data.role(item)) == roles);
+        let of_roles = |case: &&Case| {
+            [[case.anchor, case.positive], [case.positive, case.anchor]]
+                .iter()
+                .any(|pair| pair.map(|item| data.role(item)) == roles)
+        };
         let old = start.and_then(|start| start.find_pair(roles[0], roles[1]));
-        let calibration = calibrate::pairs(cases.iter().filter(of_roles), score, Some(old.map_or(pooled, |old| old.calibration)));
+        let calibration =
+            calibrate::pairs(cases.iter().filter(of_roles), score, Some(old.map_or(pooled, |old| old.calibration)));
         let prototypes = prototypes.remove(&roles).map_or_else(|| run.factorise(roles, &latents), Ok)?;
         pairs.push(RolePair { roles, calibration, prototypes });
     }

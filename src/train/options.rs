@@ -100,7 +100,12 @@ impl TrainOptions {
 
     /// Checks every field, and takes what must be kept from `start`.
     pub(super) fn checked(&self) -> Result<Self> {
-        for (field, value, most) in [("width", self.width, 4096), ("prototypes", self.prototypes, 1024), ("epochs", self.epochs, 100_000), ("patience", self.patience, 100_000)] {
+        for (field, value, most) in [
+            ("width", self.width, 4096),
+            ("prototypes", self.prototypes, 1024),
+            ("epochs", self.epochs, 100_000),
+            ("patience", self.patience, 100_000),
+        ] {
             require((1..=most).contains(&value), field, &format!("must be from 1 to {most}"))?;
         }
         require((2..=4096).contains(&self.batch), "batch", "must be from 2 to 4096")?;
@@ -108,7 +113,11 @@ impl TrainOptions {
             require(value > 0.0 && value < 1.0, field, "must be above 0 and below 1")?;
         }
         require((0.0..1.0).contains(&self.dropout), "dropout", "must be at least 0 and below 1")?;
-        for (field, value) in [("weight_decay", self.weight_decay), ("prototype_weight", self.prototype_weight), ("factorisation_weight", self.factorisation_weight)] {
+        for (field, value) in [
+            ("weight_decay", self.weight_decay),
+            ("prototype_weight", self.prototype_weight),
+            ("factorisation_weight", self.factorisation_weight),
+        ] {
             require(value.is_finite() && value >= 0.0, field, "must be finite and not negative")?;
         }
         let mut options = self.clone();

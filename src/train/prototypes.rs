@@ -62,7 +62,8 @@ impl<'a> Prototypes<'a> {
 
     /// L_nmf.
     pub fn factorisation_loss(&self, sample: &Sample) -> Tensor<1> {
-        let [compatible, incompatible] = [0, 1].map(|kind| factorisation(self.pairs(joined(self.data, &sample[kind])), self.factors[kind].tracked()));
+        let [compatible, incompatible] = [0, 1]
+            .map(|kind| factorisation(self.pairs(joined(self.data, &sample[kind])), self.factors[kind].tracked()));
         compatible + incompatible
     }
 
@@ -77,9 +78,12 @@ impl<'a> Prototypes<'a> {
             let prototypes = self.factors[kind].tracked() * network.constant(factors.clone(), count);
 
             // The squared distance over the pair's known attributes, less the pair's own length.
-            let known = self.pairs(sample[kind].as_flattened().iter().flat_map(|&item| self.data.garment(item).known_mask()).collect());
+            let known = self.pairs(
+                sample[kind].as_flattened().iter().flat_map(|&item| self.data.garment(item).known_mask()).collect(),
+            );
             let fixed = prototypes.clone().inner().transpose();
-            let distances = known.matmul(fixed.clone().square()) - self.pairs(joined(self.data, &sample[kind])).matmul(fixed) * 2.0;
+            let distances =
+                known.matmul(fixed.clone().square()) - self.pairs(joined(self.data, &sample[kind])).matmul(fixed) * 2.0;
 
             // The towers see each half's input. The gradient passes its transform as if that were not there.
             let mut shifts: Vec<f32> = raw.iter().zip(&factors).map(|(value, factor)| value * factor).collect();
@@ -90,7 +94,10 @@ impl<'a> Prototypes<'a> {
             }
             let inputs = prototypes + network.constant(shifts, count);
             let [left, right] = [0, 1].map(|side| {
-                let half = vec![inputs.clone().narrow(1, side * dimensions, dimensions), network.constant(vec![1.0; count], count)];
+                let half = vec![
+                    inputs.clone().narrow(1, side * dimensions, dimensions),
+                    network.constant(vec![1.0; count], count),
+                ];
                 network.latents(Tensor::cat(half, 1), network.tower(roles[side]))
             });
             Result::<_>::Ok(scores(left, right).select(0, distances.argmin(1).squeeze_dim(1).autodiff()))
@@ -109,10 +116,13 @@ impl<'a> Prototypes<'a> {
         let finish = |factor: &Parameter| {
             let mut values = download(factor.untracked())?;
             for (half, values) in values.chunks_mut(schema.dimensions()).enumerate() {
-                let foreign = schema.segments().enumerate().filter(|(attribute, _)| !schema.applies(roles[half % 2], *attribute));
+                let foreign =
+                    schema.segments().enumerate().filter(|(attribute, _)| !schema.applies(roles[half % 2], *attribute));
                 foreign.for_each(|(_, segment)| values[segment].fill(0.0));
             }
-            Result::<_>::Ok(normalisers(schema, &values).into_iter().zip(values).map(|(factor, value)| factor * value).collect())
+            Result::<_>::Ok(
+                normalisers(schema, &values).into_iter().zip(values).map(|(factor, value)| factor * value).collect(),
+            )
         };
         Ok([finish(&self.factors[0])?, finish(&self.factors[1])?])
     }

@@ -53,11 +53,22 @@ impl<'a> Run<'a> {
             joint.insert(roles, Prototypes::new(data, &sample, &self.device, &mut self.random));
         }
         let mut judged = vec![false; data.items.len()];
-        cases.iter().flat_map(|case| case.negatives.iter().chain([&case.anchor, &case.positive])).for_each(|&item| judged[item as usize] = true);
+        cases
+            .iter()
+            .flat_map(|case| case.negatives.iter().chain([&case.anchor, &case.positive]))
+            .for_each(|&item| judged[item as usize] = true);
         let judge = |towers: &Towers, epoch, joint: &BTreeMap<_, Prototypes>| {
             let latents = Latents::new(data, towers, |item| judged[item]);
-            let prototypes = joint.iter().map(|(&roles, prototypes)| Ok((roles, prototypes.finished(roles)?))).collect::<Result<_>>()?;
-            Result::<_>::Ok(Fitted { towers: towers.clone(), epoch, auc: cases_auc(cases, |a, b| latents.score(a, b)), prototypes })
+            let prototypes = joint
+                .iter()
+                .map(|(&roles, prototypes)| Ok((roles, prototypes.finished(roles)?)))
+                .collect::<Result<_>>()?;
+            Result::<_>::Ok(Fitted {
+                towers: towers.clone(),
+                epoch,
+                auc: cases_auc(cases, |a, b| latents.score(a, b)),
+                prototypes,
+            })
         };
         let mut average = Towers { inputs: network.inputs.clone(), width: options.width, weights: network.weights()? };
         // A model that is being fine-tuned has to be beaten.
@@ -99,7 +110,11 @@ impl<'a> Run<'a> {
             false => network.sampled_loss(batch, &negatives, &mut self.random),
         };
         if let Some(prototypes) = &prototypes {
-            let triplets = batch.examples.iter().zip(&negatives[1]).filter_map(|(example, negative)| Some((example.pair, [example.pair[0], (*negative)?])));
+            let triplets = batch
+                .examples
+                .iter()
+                .zip(&negatives[1])
+                .filter_map(|(example, negative)| Some((example.pair, [example.pair[0], (*negative)?])));
             let sample: Sample = <(Vec<_>, Vec<_>)>::into(triplets.unzip());
             if !sample[0].is_empty() {
                 loss = loss + prototypes.ranking_loss(&sample, batch.roles, network)? * options.prototype_weight;
@@ -131,11 +146,11 @@ impl<'a> Run<'a> {
         let chosen: Vec<_> = examples.choose_iter(&mut self.random).into_iter().flatten().take(count).collect();
         let triplet = |example: &&Example| {
             let [first, second] = example.pair;
-            let drawn = (0..WORST_OF).filter_map(|_| self.examples.pool.draw(self.data, first, second, &mut self.random));
+            let drawn =
+                (0..WORST_OF).filter_map(|_| self.examples.pool.draw(self.data, first, second, &mut self.random));
             let score = |item| latents.map_or(0.0, |latents| latents.score(first, item));
             (example.pair, [first, drawn.min_by(|&a, &b| score(a).total_cmp(&score(b))).unwrap_or(second)])
         };
         <(Vec<_>, Vec<_>)>::into(chosen.into_iter().map(triplet).unzip())
     }
 }
-

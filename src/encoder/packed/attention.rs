@@ -56,7 +56,12 @@ pub fn attend(isa: Isa, queries: &Panels<Line>, memory: &Panels<Line>, width: us
                 *factor = exponentiate(&mut scores, query, memory.rows, &mut weights).recip();
             }
             for (values, out) in values.chunks(key_panels * TILE).zip(out.chunks_mut(stride)) {
-                multiplier.bf16(Left { cells: weights.as_flattened(), stride: BLOCK_ROWS, rows }, 0, values, &mut block);
+                multiplier.bf16(
+                    Left { cells: weights.as_flattened(), stride: BLOCK_ROWS, rows },
+                    0,
+                    values,
+                    &mut block,
+                );
                 for ((sums, &factor), out) in block.iter().zip(&factors[..rows]).zip(&mut out[row..]) {
                     let factor = _mm512_set1_ps(factor);
                     *out = to_bf16([_mm512_mul_ps(sums[0], factor), _mm512_mul_ps(sums[1], factor)]);

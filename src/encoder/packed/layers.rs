@@ -45,7 +45,9 @@ pub fn new_linear(weight: &[f32], bias: &[f32], int8: bool) -> Linear {
         transpose(&panels.cells, panels.stride, PANEL, steps);
         if int8 {
             let add = |sum, step| _mm512_dpbusd_epi32(sum, _mm512_set1_epi8(i8::MIN), step);
-            offsets.push(steps.iter().fold([_mm512_setzero_si512(); 2], |[a, b], step| [add(a, step[0]), add(b, step[1])]));
+            offsets.push(
+                steps.iter().fold([_mm512_setzero_si512(); 2], |[a, b], step| [add(a, step[0]), add(b, step[1])]),
+            );
             scales.extend(&rows.quantised.scales);
         }
     }
@@ -56,7 +58,13 @@ pub fn new_linear(weight: &[f32], bias: &[f32], int8: bool) -> Linear {
 /// Calls `finish` with each row of each output panel, and the cell that it belongs in.
 #[inline]
 #[target_feature(enable = "avx512bf16,avx512vnni,avx512dq")]
-fn apply<T: Pod + Send>(isa: Isa, input: &mut Operand, linear: &Linear, out: &mut Panels<T>, finish: impl Fn(Floats, &mut T) + Sync) {
+fn apply<T: Pod + Send>(
+    isa: Isa,
+    input: &mut Operand,
+    linear: &Linear,
+    out: &mut Panels<T>,
+    finish: impl Fn(Floats, &mut T) + Sync,
+) {
     if linear.int8.is_some() {
         quantise(&input.bf16, 0x80, &mut input.quantised);
     }

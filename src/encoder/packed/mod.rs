@@ -31,7 +31,8 @@ impl Ops for Packed {
     type Norm = Norm;
 
     fn new_linear(&self, weight: Vec<f32>, bias: Vec<f32>, precision: Precision) -> Linear {
-        let int8 = self.int8 && precision == Precision::Coarse && (weight.len() / bias.len()).is_multiple_of(quantise::RUN);
+        let int8 =
+            self.int8 && precision == Precision::Coarse && (weight.len() / bias.len()).is_multiple_of(quantise::RUN);
         unsafe { layers::new_linear(&weight, &bias, int8) }
     }
 

@@ -96,4 +96,3 @@ impl<O: Ops> Tower<RgbImage> for ImageTower<O> {
         self.body.checksum
     }
 }
-

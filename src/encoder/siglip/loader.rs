@@ -30,7 +30,10 @@ impl<'a, O: Ops> Loader<'a, O> {
     pub fn size(&self, name: &str, size: usize) -> Result<usize> {
         match size > 0 && size.is_multiple_of(HEAD_WIDTH) {
             true => Ok(size),
-            false => Err(Error::file(self.file.path(), format!("{name} has a size of {size}, not a multiple of {HEAD_WIDTH}"))),
+            false => Err(Error::file(
+                self.file.path(),
+                format!("{name} has a size of {size}, not a multiple of {HEAD_WIDTH}"),
+            )),
         }
     }
 
@@ -90,4 +93,3 @@ impl<'a, O: Ops> Loader<'a, O> {
         (0..=last).into_par_iter().map(layer).collect()
     }
 }
-

@@ -96,12 +96,17 @@ impl<O: Ops> Transformer<O> {
     ///
     /// Each thread takes whole batches while any are left, which needs no waiting, and then helps
     /// with the others' operations.
-    fn run<Input: Sync>(&self, inputs: &[Input], pass: impl Fn(&[Input], &mut Work<O>) + Sync) -> Result<Vec<Vec<f32>>> {
+    fn run<Input: Sync>(
+        &self,
+        inputs: &[Input],
+        pass: impl Fn(&[Input], &mut Work<O>) + Sync,
+    ) -> Result<Vec<Vec<f32>>> {
         let batches: Vec<_> = inputs.chunks(self.ops.batch()).collect();
         let workers = if self.ops.batch() == 1 { rayon::current_num_threads().min(batches.len()) } else { 1 };
         let (next, spare) = (AtomicUsize::new(0), || self.spare.lock().unwrap_or_else(PoisonError::into_inner));
         let worker = |_| {
-            let fresh = || Work { stream: <_>::default(), narrow: <_>::default(), qkv: <_>::default(), hidden: <_>::default() };
+            let fresh =
+                || Work { stream: <_>::default(), narrow: <_>::default(), qkv: <_>::default(), hidden: <_>::default() };
             let mut work = spare().pop().unwrap_or_else(fresh);
             let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
             let results = indices.take_while(|&index| index < batches.len()).map(|index| {
@@ -121,4 +126,3 @@ impl<O: Ops> Transformer<O> {
         Ok(vectors)
     }
 }
-

@@ -1,0 +1,48 @@
+//! Generated garments and pairs, which the tests and the benchmarks share.
+
+#![allow(dead_code, reason = "each target uses a part of this")]
+
+use std::path::PathBuf;
+
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+use sartor::{Catalog, Item, Labels, Schema, SemanticRepresentation, State};
+
+pub fn random(seed: u64) -> ChaCha8Rng {
+    ChaCha8Rng::seed_from_u64(seed)
+}
+
+/// A file of the repository.
+pub fn path(name: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
+/// A garment as a classifier might see it: each attribute has a likely element and runners-up.
+/// Each is unknown with the chance `unknown`.
+pub fn garment(schema: &Schema, role: &str, unknown: f64, random: &mut ChaCha8Rng) -> SemanticRepresentation {
+    let blank = SemanticRepresentation::from_labels(schema, &Labels::new().role(role)).unwrap();
+    let mut values = Vec::with_capacity(schema.dimensions());
+    for (segment, attribute) in blank.segments().zip(schema.attributes()) {
+        let known = segment.state() == State::Unknown && !random.random_bool(unknown);
+        let weight = |element: &sartor::schema::Element| {
+            let possible = known && (element.roles.is_empty() || element.roles.iter().any(|own| own == role));
+            if possible { random.random_range(0.1..1.0f32).powi(16) } else { 0.0 }
+        };
+        let weights: Vec<_> = attribute.elements.iter().map(weight).collect();
+        let sum = weights.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+        values.extend(weights.iter().map(|weight| weight / sum));
+    }
+    SemanticRepresentation::from_values(schema, role, values).unwrap()
+}
+
+/// `each` random garments of each role, with ids such as `top-0`. Every third is out of stock.
+pub fn wardrobe(schema: &Schema, roles: &[&str], each: usize, seed: u64) -> Catalog {
+    let mut random = random(seed);
+    let item = |(role, number): (&str, usize)| {
+        Item::new(format!("{role}-{number}"))
+            .with_metadata("stock", if number % 3 == 0 { "no" } else { "yes" })
+            .with_metadata("department", ["women", "men"][number % 2])
+            .with_representation(garment(schema, role, 0.0, &mut random))
+    };
+    Catalog::from_items(roles.iter().flat_map(|&role| (0..each).map(move |number| (role, number))).map(item)).unwrap()
+}
