@@ -74,7 +74,7 @@ fn threads_can_share_a_classifier_from_its_first_photo() {
     use rayon::prelude::*;
     let (folder, classifier) = tiny::classifier(&cpu());
     let encoder = tiny::builder(&folder, &cpu()).build().unwrap();
-    let describe = |number| {
+    let describe = |number: usize| {
         classifier.describe_embedding(&encoder.embed(tiny::photo(number % 2)).unwrap(), &Labels::new()).unwrap()
     };
     let all: Vec<_> = (0..32).into_par_iter().map(describe).collect();

@@ -34,7 +34,7 @@ proptest! {
     #![proptest_config(crate::cases(12))]
 
     #[test]
-    fn completion_equals_exhaustive_search(seed: u64, start in prop::sample::select(&[&[][..], &["top-1"], &["shoes-0"], &["dress-2", "bag-0"]])) {
+    fn completion_equals_exhaustive_search(seed: u64, start in prop::sample::select(vec![&[][..], &["top-1"], &["shoes-0"], &["dress-2", "bag-0"]])) {
         let ((model, shop), outfits) = (wardrobe(3, seed), all_outfits());
         let around = outfits.iter().filter(|outfit| start.iter().all(|id| outfit.contains(&id.to_string())));
         let best = around.map(|outfit| model.score_outfit(garments(shop.catalog(), outfit)).unwrap().value).fold(f32::MIN, f32::max);
