@@ -52,6 +52,21 @@ const COARSE: &[(&str, &str, &str)] = &[
     ("category", "handbag", "handbag|shoulder bag|crossbody bag|tote|clutch|backpack"),
 ];
 
+/// The colours that the codes at the end of Mango's ids stand for, model-labelled from their photos.
+const COLOUR_CODES: &str = "01=white 02=white|cream 04,05=cream 06,07,08=beige|cream 09,CU=camel|brown 31=camel \
+    30,32=brown 11,12,14,15=yellow 20,28=orange 37=olive 43,49=green 46=turquoise 50,TC=light-blue 52=blue|light-blue \
+    TM=blue TO=blue|navy 56,57,69=navy 65=purple 70=red 76,77,78=burgundy 81,85=pink 88=fuchsia 91,92=grey \
+    94=grey|charcoal 95,96,TU=charcoal 99=black";
+
+/// Heads that are fitted freely to one retailer's colours do worse than words on the other's.
+const CAUTION: f32 = 2.0;
+
+fn coded_colour(item: &Item) -> Option<&str> {
+    let (_, code) = item.id().split_once('-')?;
+    let mut entries = COLOUR_CODES.split(' ').filter_map(|entry| entry.split_once('='));
+    entries.find(|(codes, _)| codes.split(',').any(|own| own == code)).map(|(_, colours)| colours)
+}
+
 fn training_labels(item: &Item, schema: &Schema) -> Labels {
     let label = |column: &'static str| {
         let label = item.metadata(column)?;
@@ -61,7 +76,9 @@ fn training_labels(item: &Item, schema: &Schema) -> Labels {
         sartor::SemanticRepresentation::from_labels(schema, &known).is_ok().then_some((column, label))
     };
     let labels = ["category", "colour", "pattern", "sleeve", "neckline"].into_iter().filter_map(label);
-    labels.fold(Labels::new(), |labels, (column, label)| labels.with(column, label))
+    labels
+        .chain(coded_colour(item).map(|colour| ("colour", colour)))
+        .fold(Labels::new(), |labels, (column, label)| labels.with(column, label))
 }
 
 fn rebuild(Arguments { data, out, cache, common }: Arguments) -> Result {
@@ -83,7 +100,7 @@ fn rebuild(Arguments { data, out, cache, common }: Arguments) -> Result {
         .copied()
         .chain(&hm)
         .filter_map(|item| Some((item.embedding()?, training_labels(item, words.schema()))));
-    let classifier = words.fit(examples)?;
+    let classifier = words.fit_with(examples, CAUTION)?;
 
     // The model learns from what the photos alone say, as most callers will use it.
     let bare = |item: &&Item| {
@@ -92,8 +109,9 @@ fn rebuild(Arguments { data, out, cache, common }: Arguments) -> Result {
         Some(Item::new(item.id()).with_group(item.group()?).with_representation(garment))
     };
     let catalog = Catalog::from_items(mango.iter().filter_map(bare))?;
-    let trained =
-        sartor::train(&catalog, &Pairings::from_outfits(training), &TrainOptions::default(), &common.device()?)?;
+    let mut options = TrainOptions::default();
+    options.refit = true;
+    let trained = sartor::train(&catalog, &Pairings::from_outfits(training), &options, &common.device()?)?;
     classifier.save(out.join("classifier.sartor"))?;
     trained.model.save(out.join("model.sartor"))?;
     let text = format!(

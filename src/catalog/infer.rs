@@ -55,7 +55,7 @@ fn borrow_words(attribute: &mut Attribute, builtin: &Schema, position: usize, ne
     (attribute.templates, attribute.wording) = (known.templates.clone(), known.wording.clone());
     for element in &mut attribute.elements {
         let Some(found) = builtin.find_element(position, &element.name) else { continue };
-        let Element { name, words, synonyms, roles } = &known.elements[found];
+        let Element { name, words, synonyms, roles, .. } = &known.elements[found];
         // A synonym keeps its own words: two of them may have to be told apart.
         if fold(name) == fold(&element.name) {
             (element.words, element.synonyms) = (words.clone(), synonyms.clone());

@@ -13,6 +13,8 @@ pub const KIND: &str = "classifier";
 
 /// A photo is refused when things that are not clothes take this much of the probability.
 const REFUSAL: f32 = 0.7;
+/// The category head's votes for each of the screen's, which takes many dresses for tops.
+const CATEGORY_VOTES: f32 = 4.0;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Heads {
@@ -82,6 +84,7 @@ impl Heads {
         let (schema, input) = (&self.schema, self.input(embedding)?);
         let logits = |rows: &[f32]| rows.chunks(self.width).map(|row| math::dot(row, &input)).collect::<Vec<_>>();
         let mut values = logits(&self.weights);
+        values.iter_mut().zip(schema.biases()).for_each(|(logit, bias)| *logit += bias);
         let (role, refused) = match given.settled_role(schema) {
             Some(role) => (role, false),
             None => self.role(logits(&self.screen), &values),
@@ -110,8 +113,11 @@ impl Heads {
         if let Some(segment) = self.schema.find_attribute(CATEGORY).map(|category| self.schema.segment(category)) {
             let mut categories = logits[segment.clone()].to_vec();
             math::softmax(&mut categories);
-            for (dimension, probability) in segment.zip(categories) {
-                self.schema.only_role(dimension).into_iter().for_each(|role| votes[role] += probability);
+            let roles: Vec<_> = segment.map(|dimension| self.schema.only_role(dimension)).collect();
+            // It has a say only as far as the photo is of a role that it has categories for.
+            let say: f32 = (0..votes.len()).filter(|&role| roles.contains(&Some(role))).map(|role| votes[role]).sum();
+            for (role, probability) in roles.into_iter().zip(categories) {
+                role.into_iter().for_each(|role| votes[role] += CATEGORY_VOTES * say * probability);
             }
         }
         (math::argmax(votes).unwrap_or(0), not_clothes > REFUSAL)

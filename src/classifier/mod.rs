@@ -11,7 +11,7 @@ use std::sync::Arc;
 use burn::tensor::Device;
 
 use crate::encoder::{Embedding, Encoder};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::photo::Photo;
 use crate::representation::{Given, Labels, SemanticRepresentation};
 use crate::schema::Schema;
@@ -124,8 +124,19 @@ impl AttributeClassifier {
     ///
     /// A model trained on the old heads refuses the new ones' output, so train it again.
     pub fn fit<'a>(&self, examples: impl IntoIterator<Item = (&'a Embedding, Labels)>) -> Result<Self> {
+        self.fit_with(examples, fit::CAUTION)
+    }
+
+    /// As [`fit`](Self::fit), which has a `caution` of 0.1. More keeps the heads nearer to what
+    /// they were, which is better for photos unlike the examples: try 2.
+    pub fn fit_with<'a>(
+        &self,
+        examples: impl IntoIterator<Item = (&'a Embedding, Labels)>,
+        caution: f32,
+    ) -> Result<Self> {
+        require((0.0..=1e6).contains(&caution), "caution", "must be from 0 to a million")?;
         let examples = examples.into_iter().map(|(embedding, labels)| Ok((embedding, labels.resolve(self.schema())?)));
-        let heads = fit::fit(&self.heads, &examples.collect::<Result<Vec<_>>>()?, self.encoder.device())?;
+        let heads = fit::fit(&self.heads, &examples.collect::<Result<Vec<_>>>()?, caution, self.encoder.device())?;
         Ok(Self::new(heads, self.encoder.clone()))
     }
 

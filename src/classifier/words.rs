@@ -72,8 +72,9 @@ fn make(encoder: &Encoder, schema: &Schema, old: Option<&Heads>) -> Result<Heads
         }
         weights.extend(attribute.elements.iter().flat_map(|element| row(&phrases(attribute, element))));
         // Of the recipe and not of the weights, whose last bits differ between machines.
-        attribute.head =
-            Some(format!("{:016x}", math::fingerprint(all_phrases(attribute).iter().chain([&text_tower]))));
+        let biases = attribute.elements.iter().map(|element| element.bias.to_string());
+        let recipe = all_phrases(attribute).into_iter().chain(biases).chain([text_tower.clone()]);
+        attribute.head = Some(format!("{:016x}", math::fingerprint(recipe)));
     }
     let screen = old.map_or_else(|| screen.chunks(1).flat_map(row).collect(), |old| old.screen.clone());
     Ok(Heads { schema: schema.extended(attributes)?, tower: encoder.checksum()?, width, weights, screen })

@@ -111,9 +111,9 @@ impl Inner {
             [] => Ok(u32::MAX),
             _ => names.iter().try_fold(0, |bits, name| Ok::<_, String>(bits | 1 << role(name)?)),
         };
-        for name in
-            outfits.iter_mut().flat_map(|shape| shape.needs.iter_mut().chain(&mut shape.wants).chain(&mut shape.allows))
-        {
+        for name in outfits.iter_mut().flat_map(|shape| {
+            shape.needs.iter_mut().chain(&mut shape.wants).chain(&mut shape.allows).chain(&mut shape.accepts)
+        }) {
             *name = roles[role(name)?].name.clone();
         }
         let (mut element_names, mut starts, mut role_bits) = (Vec::new(), vec![0], Vec::new());
@@ -129,6 +129,9 @@ impl Inner {
             element_names.push(Names::new(&format!("{name} element"), entries)?);
             key.extend(["", name, head.as_deref().unwrap_or("-")]);
             for element in elements {
+                if !(-100.0..=100.0).contains(&element.bias) {
+                    return Err(format!("the bias of {:?} must be from -100 to 100", element.name));
+                }
                 role_bits.push(bits(roles)? & bits(&element.roles)?);
                 key.push(&element.name);
             }
@@ -227,6 +230,11 @@ impl Schema {
 
     pub(crate) fn segments(&self) -> impl Iterator<Item = Range<usize>> {
         self.0.starts.windows(2).map(|pair| pair[0]..pair[1])
+    }
+
+    /// Each dimension's bias.
+    pub(crate) fn biases(&self) -> impl Iterator<Item = f32> {
+        self.attributes().iter().flat_map(|attribute| &attribute.elements).map(|element| element.bias)
     }
 
     pub(crate) fn allows(&self, role: usize, dimension: usize) -> bool {

@@ -29,11 +29,13 @@ pub struct OutfitShape {
     pub wants: Vec<String>,
     /// Roles that completion fills only if that raises the score.
     pub allows: Vec<String>,
+    /// Roles that can be worn with it but that completion never adds, as a cardigan over a dress.
+    pub accepts: Vec<String>,
 }
 
 impl OutfitShape {
     pub(crate) fn roles(&self) -> impl Iterator<Item = &String> {
-        self.needs.iter().chain(&self.wants).chain(&self.allows)
+        self.needs.iter().chain(&self.wants).chain(&self.allows).chain(&self.accepts)
     }
 }
 
@@ -81,6 +83,14 @@ pub struct Element {
     /// The roles that can have it. Empty means all that its attribute applies to.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub roles: Vec<String>,
+    /// Added to its logit. Words alone do not know how rare a thing is, so an element that is
+    /// seen too often needs a negative bias.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub bias: f32,
+}
+
+fn is_zero(bias: &f32) -> bool {
+    *bias == 0.0
 }
 
 impl Role {

@@ -108,7 +108,11 @@ impl Task<'_> {
                 .into_iter()
                 .filter(|role| !given.contains(role))
                 .try_fold(Vec::new(), |plan, role| with(&plan, role));
-            let Some(needed) = needed.filter(|_| given.iter().all(|role| all.contains(role))) else { continue };
+            // A top alone is no reason to look for a dress.
+            let fits = |needed: &Vec<_>, role| {
+                all.contains(role) && (needed.is_empty() || !roles(&shape.accepts).contains(role))
+            };
+            let Some(needed) = needed.filter(|needed| given.iter().all(|role| fits(needed, role))) else { continue };
             let mut own =
                 vec![roles(&shape.wants).into_iter().fold(needed, |plan, role| with(&plan, role).unwrap_or(plan))];
             for role in roles(&shape.allows) {

@@ -68,7 +68,10 @@ impl Recommender {
             return schema.role_index(name);
         }
         let name = &schema.roles()[role].name;
-        let shapes = schema.outfits().iter().filter(|shape| shape.roles().any(|own| own == name));
+        let shapes = schema
+            .outfits()
+            .iter()
+            .filter(|shape| shape.roles().any(|own| own == name) && !shape.accepts.contains(name));
         let names = shapes.flat_map(|shape| shape.needs.iter().rev().chain(&shape.wants).chain(&shape.allows));
         let usable = |&other: &usize| {
             other != role && self.shelves[other].len() > 0 && self.model.find_pair(role, other).is_some()

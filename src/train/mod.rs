@@ -101,7 +101,16 @@ pub fn train_with(
     let (valid_auc, epoch) = (fitted.auc, fitted.epoch);
     let mut model = CompatibilityModel::new(assemble(&mut run, fitted, &cases)?, device);
     let outfit = calibrate::outfits(&model, &data, &held, &pool, &mut run.random);
-    std::sync::Arc::make_mut(&mut model.learned).outfit = outfit;
+    let learned = std::sync::Arc::make_mut(&mut model.learned);
+    learned.outfit = outfit;
+    if options.refit && epoch > 0 {
+        let (examples, options) = (
+            Examples::new(&data, &Vec::from_iter(sets.into_iter().chain(held))),
+            TrainOptions { epochs: epoch, ..options.clone() },
+        );
+        let mut run = Run { examples: &examples, options: &options, ..run };
+        learned.towers = run.fit(&[], &mut |epoch| on_epoch(&Epoch { valid_auc, ..*epoch }))?.towers;
+    }
     Ok(Trained { model, valid_auc, epoch, pairs: seen.len(), skipped: data.skipped })
 }
 

@@ -18,7 +18,7 @@ use crate::model::towers::Inputs;
 use crate::optimiser::Parameter;
 
 /// How much more slowly a role's own weights learn than those that all roles share.
-const OWN_RATE: f32 = 0.3;
+const OWN_RATE: f32 = 0.2;
 
 /// In the default recipe a role's tower is a shared layer plus a small part of its own. That
 /// starts from "like goes with like", and lets what is learned on one pair of roles serve the rest.

@@ -44,6 +44,9 @@ pub struct TrainOptions {
     pub validation: Option<Pairings>,
     /// The size of that part.
     pub validation_share: f32,
+    /// Trains again on everything, that part included, for as many epochs as were best without it.
+    /// The calibration is kept. It doubles the time, and ranks a little better.
+    pub refit: bool,
     /// A model to fine-tune. Its schema, recipe, width and number of prototypes are kept.
     pub start: Option<CompatibilityModel>,
 }
@@ -66,13 +69,14 @@ impl TrainOptions {
             batch: 128,
             batch_negatives: true,
             learning_rate: 0.003,
-            weight_decay: 0.3,
+            weight_decay: 0.2,
             dropout: 0.1,
             prototypes: 16,
             prototype_weight: 0.0,
             factorisation_weight: 0.1,
             validation: None,
             validation_share: 0.1,
+            refit: false,
             start: None,
         };
         match recipe {
@@ -120,6 +124,7 @@ impl TrainOptions {
         ] {
             require(value.is_finite() && value >= 0.0, field, "must be finite and not negative")?;
         }
+        require(!self.refit || self.validation.is_none(), "refit", "never trains on a validation set that was given")?;
         let mut options = self.clone();
         if let Some(start) = &self.start {
             require(start.recipe() == self.recipe, "recipe", "must be that of the model to start from")?;

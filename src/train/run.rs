@@ -20,6 +20,9 @@ use crate::model::towers::Towers;
 /// The share of the running average of the weights that each epoch keeps. The average ranks
 /// better than any one epoch's weights.
 const AVERAGING: f32 = 0.7;
+/// Fine-tuning must win this many more validation cases than its start. On a few dozen, some epoch
+/// wins one or two by luck.
+const WINNING_CASES: f64 = 4.0;
 /// For prototypes that are learned after the towers: steps, their size, and how many negatives
 /// the worst one is picked from.
 const PROTOTYPE_STEPS: usize = 120;
@@ -35,6 +38,7 @@ pub struct Run<'a> {
 }
 
 /// The best epoch's results.
+#[derive(Clone)]
 pub struct Fitted {
     pub towers: Towers,
     pub epoch: usize,
@@ -44,6 +48,7 @@ pub struct Fitted {
 }
 
 impl<'a> Run<'a> {
+    /// Keeps the epoch that is best on `cases`, or with none, the last.
     pub fn fit(&mut self, cases: &[Case], on_epoch: &mut dyn FnMut(&Epoch) -> ControlFlow<()>) -> Result<Fitted> {
         let (data, options) = (self.data, self.options);
         let mut network = Network::new(data, options, &self.device, &mut self.random);
@@ -71,8 +76,8 @@ impl<'a> Run<'a> {
             })
         };
         let mut average = Towers { inputs: network.inputs.clone(), width: options.width, weights: network.weights()? };
-        // A model that is being fine-tuned has to be beaten.
         let mut best = judge(&average, 0, &joint)?;
+        let start = options.start.as_ref().map(|_| best.clone());
         for epoch in 1..=options.epochs {
             for batch in self.examples.epoch(options.batch, &mut self.random) {
                 self.step(&batch, &mut network, joint.get_mut(&batch.roles))?;
@@ -89,13 +94,13 @@ impl<'a> Run<'a> {
             if on_epoch(&Epoch { number: epoch, valid_auc: fitted.auc }).is_break() {
                 return Err(Error::Cancelled);
             }
-            if fitted.auc > best.auc || epoch == 1 && options.start.is_none() {
+            if cases.is_empty() || fitted.auc > best.auc || epoch == 1 && options.start.is_none() {
                 best = fitted;
             } else if epoch - best.epoch >= options.patience {
                 break;
             }
         }
-        Ok(best)
+        Ok(start.filter(|start| best.auc < start.auc + WINNING_CASES / cases.len() as f64).unwrap_or(best))
     }
 
     /// One step on L = L_item + mu L_proto + nu L_nmf.

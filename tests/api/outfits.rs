@@ -83,6 +83,7 @@ fn only_what_can_be_worn_is_scored() {
     assert_fails(score(&["dress-0", "bottom-0"]), &["not worn together"]);
     assert_fails(score(&["top-0", "shoes-0", "shoes-1"]), &["shoes with shoes"]);
     assert_fails(score(&["top-0"]), &["from 2"]);
+    assert!(score(&["dress-0", "top-0"]).is_ok());
     let pair = garments(shop.catalog(), &["top-0", "bottom-0"]);
     assert_eq!(score(&["top-0", "bottom-0"]).unwrap().probability, model.score(pair[0], pair[1]).unwrap().probability);
 }

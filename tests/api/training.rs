@@ -28,6 +28,15 @@ fn probabilities_are_calibrated_against_random_partners() {
 }
 
 #[test]
+fn a_refit_changes_the_towers_and_keeps_the_calibration_sound() {
+    let mut options = planted::options(Recipe::Default);
+    options.refit = true;
+    let model = planted::train(&options, &cpu());
+    let evaluation = sartor::evaluate(&model, &planted::catalog(1), &planted::pairs(600, 1)).unwrap();
+    assert!(model.fingerprint() != MODELS[0].fingerprint() && evaluation.calibration_error < 0.05, "{evaluation}");
+}
+
+#[test]
 fn a_seed_gives_one_model_also_with_two_runs_at_once() {
     let run = |seed| {
         let mut options = planted::options(Recipe::Default);
