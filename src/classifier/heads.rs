@@ -6,7 +6,7 @@ use crate::encoder::Embedding;
 use crate::error::{Error, Result};
 use crate::math;
 use crate::representation::{Given, SemanticRepresentation};
-use crate::schema::{CATEGORY, Schema};
+use crate::schema::Schema;
 use crate::store::{self, Array, Saved};
 
 pub const KIND: &str = "classifier";
@@ -110,7 +110,7 @@ impl Heads {
         for ((role, _), probability) in screen_words(&self.schema).zip(screen) {
             *role.map_or(&mut not_clothes, |role| &mut votes[role]) += probability;
         }
-        if let Some(segment) = self.schema.find_attribute(CATEGORY).map(|category| self.schema.segment(category)) {
+        if let Some(segment) = self.schema.category().map(|category| self.schema.segment(category)) {
             let mut categories = logits[segment.clone()].to_vec();
             math::softmax(&mut categories);
             let roles: Vec<_> = segment.map(|dimension| self.schema.only_role(dimension)).collect();

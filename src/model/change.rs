@@ -118,7 +118,7 @@ impl CompatibilityModel {
     /// Every change that raises the score, by gain, with those to unsure attributes last.
     pub(crate) fn changes(&self, contexts: &[Context]) -> Vec<Change> {
         let (schema, towers, mut changes) = (self.schema(), &self.learned.towers, Vec::new());
-        let (mut changed, mut inputs) = (vec![0.0; towers.width], Vec::new());
+        let (mut changed, elements) = (vec![0.0; towers.width], self.elements.get_or_init(|| towers.elements(schema)));
         for Context { position, garment, partner } in contexts {
             let (role, (parts, sum)) = (garment.role, towers.parts(schema, garment.role, &garment.values));
             let score = |sum: &mut [f32]| {
@@ -140,11 +140,11 @@ impl CompatibilityModel {
                 for element in (0..own.len())
                     .filter(|&element| element != current && own[element] < 0.3 && frequencies[element] >= common)
                 {
-                    inputs.clear();
-                    inputs.extend((0..own.len()).map(|other| f32::from(other == element)));
-                    towers.inputs.transform_segment(schema, role, segment.start, &mut inputs);
-                    changed.copy_from_slice(&rest);
-                    towers.add_inputs(schema, role, segment.start, &inputs, &mut changed);
+                    changed.copy_from_slice(
+                        &elements[(role * schema.dimensions() + segment.start + element) * towers.width..]
+                            [..towers.width],
+                    );
+                    math::add_scaled(&mut changed, 1.0, &rest);
                     let gain = score(&mut changed) - before;
                     changes.extend((gain > 0.0).then_some(Change {
                         garment: *position,

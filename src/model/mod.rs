@@ -12,7 +12,7 @@ mod wording;
 
 use std::borrow::Cow;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use burn::tensor::Device;
 use rayon::prelude::*;
@@ -100,6 +100,8 @@ impl Learned {
 #[derive(Clone)]
 pub struct CompatibilityModel {
     pub(crate) learned: Arc<Learned>,
+    /// [`Towers::elements`], once a change has been looked for.
+    elements: Arc<OnceLock<Vec<f32>>>,
     device: Device,
 }
 
@@ -123,7 +125,7 @@ impl CompatibilityModel {
     }
 
     pub(crate) fn new(learned: Learned, device: &Device) -> Self {
-        Self { learned: Arc::new(learned), device: device.clone().without_autodiff() }
+        Self { learned: Arc::new(learned), elements: Arc::default(), device: device.clone().without_autodiff() }
     }
 
     /// What it expects representations to be written in.

@@ -109,6 +109,18 @@ impl Towers {
         part
     }
 
+    /// `[roles, M, width]`: the part of each element as a label.
+    pub fn elements(&self, schema: &Schema) -> Vec<f32> {
+        let mut parts = Vec::new();
+        for role in 0..schema.roles().len() {
+            for (attribute, segment) in schema.segments().enumerate() {
+                let label = |element| Vec::from_iter(segment.clone().map(|other| f32::from(other == element)));
+                parts.extend(segment.clone().flat_map(|element| self.part(schema, role, attribute, &label(element))));
+            }
+        }
+        parts
+    }
+
     /// The part of each known attribute, and their sum with the bias.
     pub fn parts(&self, schema: &Schema, role: usize, values: &[f32]) -> (Vec<(usize, Vec<f32>)>, Vec<f32>) {
         let known =

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Contribution, Cue, Discordant, Explanation, OutfitExplanation};
 use crate::representation::{SURE, SemanticRepresentation};
-use crate::schema::{CATEGORY, NONE};
+use crate::schema::NONE;
 
 /// From here on an element is stated with no hedge.
 const CERTAIN: f32 = 0.7;
@@ -12,9 +12,10 @@ const CERTAIN: f32 = 0.7;
 const TOLD: usize = 3;
 
 pub fn phrase(garment: &SemanticRepresentation, attribute: usize, element: &str, probability: f32) -> String {
+    let is_category = Some(attribute) == garment.schema.category();
     let (attribute, item) = (&garment.schema.attributes()[attribute], garment.noun());
     let owner = || if item.ends_with('s') { format!("{item}'") } else { format!("{item}'s") };
-    let is_category = attribute.name == CATEGORY;
+
     if probability < SURE {
         return format!("the {} {} (perhaps {element})", owner(), if is_category { "type" } else { &attribute.name });
     }

@@ -68,7 +68,7 @@ impl Given {
     /// The role that was given, or else the one that the category implies.
     pub fn settled_role(&self, schema: &Schema) -> Option<usize> {
         self.role.or_else(|| {
-            let category = schema.find_attribute(CATEGORY)?;
+            let category = schema.category()?;
             self.of(category).find_map(|element| schema.only_role(schema.segment(category).start + element))
         })
     }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, require};
 use crate::math;
-use crate::schema::{Attribute, CATEGORY, NONE, Schema};
+use crate::schema::{Attribute, NONE, Schema};
 pub(crate) use labels::Given;
 pub use labels::Labels;
 
@@ -212,7 +212,8 @@ impl SemanticRepresentation {
 
     /// What to call the garment: its category where that is fairly sure, or else its role.
     pub(crate) fn noun(&self) -> &str {
-        self.most_likely(CATEGORY).filter(|(_, probability)| *probability >= SURE).map_or(self.role(), |(name, _)| name)
+        let category = self.schema.category().and_then(|category| self.segment_at(category).most_likely());
+        category.filter(|(_, probability)| *probability >= SURE).map_or(self.role(), |(name, _)| name)
     }
 
     /// Sets an attribute to a label, such as `navy` or `navy|white`. The role stays.
@@ -270,8 +271,8 @@ impl PartialEq for SemanticRepresentation {
 impl fmt::Display for SemanticRepresentation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.noun())?;
-        let mut elements =
-            self.segments().filter(|segment| segment.name() != CATEGORY).flat_map(|segment| segment.elements());
+        let others = (0..self.schema.attributes().len()).filter(|&attribute| Some(attribute) != self.schema.category());
+        let mut elements = others.flat_map(|attribute| self.segment_at(attribute).elements());
         elements.try_for_each(
             |(name, probability)| if probability >= SURE && name != NONE { write!(f, ", {name}") } else { Ok(()) },
         )

@@ -49,6 +49,7 @@ struct Inner {
     role_names: Names,
     attribute_names: Names,
     element_names: Vec<Names>,
+    category: Option<usize>,
     /// Where each attribute's segment starts, and then the total.
     starts: Vec<usize>,
     /// For each dimension, a bit for each role that can have it.
@@ -139,6 +140,7 @@ impl Inner {
         }
         let key =
             crate::math::fingerprint(key.into_iter().map(str::as_bytes).chain([bytemuck::cast_slice(&role_bits)]));
+        let category = attribute_names.find(CATEGORY);
         Ok(Self {
             roles,
             outfits,
@@ -147,6 +149,7 @@ impl Inner {
             role_names,
             attribute_names,
             element_names,
+            category,
             starts,
             role_bits,
             key,
@@ -257,6 +260,11 @@ impl Schema {
             true => self.roles()[first].layers,
             false => self.outfits().iter().any(|shape| has(shape, first) && has(shape, second)),
         }
+    }
+
+    /// The position of the attribute [`CATEGORY`].
+    pub(crate) fn category(&self) -> Option<usize> {
+        self.0.category
     }
 
     pub(crate) fn find_attribute(&self, name: &str) -> Option<usize> {

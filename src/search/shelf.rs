@@ -126,6 +126,35 @@ impl SimdOp for Reaching<'_> {
     }
 }
 
+/// One query's products with a block. The library's kernel hands so little work to other threads.
+struct Products<'a>(&'a [u8], &'a [i8], &'a mut [i32]);
+
+impl SimdOp for Products<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn eval<I: rten_simd::Isa>(self, _: I) {
+        const RUN: usize = 128;
+        let (count, Self(query, bytes, products)) = (self.2.len(), self);
+        #[inline(always)]
+        fn add(sums: &mut [i32], step: u8, row: &[i8]) {
+            sums.iter_mut().zip(row).for_each(|(sum, &byte)| *sum += i32::from(i16::from(step) * i16::from(byte)));
+        }
+        let (runs, tail) = products.as_chunks_mut::<RUN>();
+        for (position, run) in runs.iter_mut().enumerate() {
+            let mut sums = [0; RUN];
+            for (row, &step) in query.iter().enumerate() {
+                add(&mut sums, step, &bytes[row * count + position * RUN..][..RUN]);
+            }
+            *run = sums;
+        }
+        tail.fill(0);
+        for (row, &step) in query.iter().enumerate() {
+            add(tail, step, &bytes[(row + 1) * count - tail.len()..]);
+        }
+    }
+}
+
 impl Shelf {
     pub fn new(width: usize, latents: Vec<f32>) -> Self {
         let blocks = latents.par_chunks(BLOCK * width).map(|latents| Block::new(latents, width)).collect();
@@ -203,13 +232,17 @@ impl Shelf {
         };
         let queries: Vec<_> = queries.iter().map(|query| quantise(query)).collect();
         let mut all = vec![Best { hits: Vec::new(), k, floor: f32::NEG_INFINITY }; queries.len()];
-        let (gemm, mut products) = (Gemm::new(), Vec::new());
+        let (gemm, mut products) = (std::cell::LazyCell::new(Gemm::new), Vec::new());
         for (block, first) in blocks.iter().zip((first_block * BLOCK..).step_by(BLOCK)) {
             let count = block.offsets.len();
             products.resize(queries.len() * count, 0);
-            let left = GemmInputA::Unpacked(Matrix::from_data([queries.len(), self.width], &bytes[..]));
-            let right = GemmInputB::Unpacked(Matrix::from_data([self.width, count], &block.bytes[..]));
-            gemm.gemm(&mut products, left, right, GemmOptions::default()).expect("the shapes agree");
+            if queries.len() == 1 {
+                Products(&bytes, &block.bytes, &mut products).dispatch();
+            } else {
+                let left = GemmInputA::Unpacked(Matrix::from_data([queries.len(), self.width], &bytes[..]));
+                let right = GemmInputB::Unpacked(Matrix::from_data([self.width, count], &block.bytes[..]));
+                gemm.gemm(&mut products, left, right, GemmOptions::default()).expect("the shapes agree");
+            }
             for (number, ((query, best), products)) in
                 queries.iter().zip(&mut all).zip(products.chunks(count)).enumerate()
             {
@@ -249,7 +282,7 @@ mod tests {
         #![proptest_config(ProptestConfig { cases: 40, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
-        fn it_equals_a_plain_scan(seed: u64, count in 2..3000usize, width in 1..70usize, queries in 0..120usize, k in 0..40usize, shift in 0..2u8, ties: bool) {
+        fn it_equals_a_plain_scan(seed: u64, count in 2..3000usize, width in 1..70usize, queries in prop_oneof![0..3usize, 0..120usize], k in 0..40usize, shift in 0..2u8, ties: bool) {
             let mut random = ChaCha8Rng::seed_from_u64(seed);
             let mut value = || random.random_range(-2.0..2.0f32).powi(3) + 9.0 * f32::from(shift);
             let mut vector = || (0..width).map(|_| if ties { value().round() } else { value() }).collect::<Vec<_>>();

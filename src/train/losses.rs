@@ -1,11 +1,12 @@
 //! The losses, as Burn tensor code.
 
 use burn::tensor::Tensor;
-use burn::tensor::activation::log_sigmoid;
+
+use super::curves::softplus;
 
 /// BPR: the weighted sum of -ln sigmoid(positive - negative). `positives` may be one row or column.
 pub fn bpr(positives: Tensor<2>, negatives: Tensor<2>, weights: Tensor<2>) -> Tensor<1> {
-    -(log_sigmoid(positives - negatives) * weights).sum()
+    (softplus(negatives - positives) * weights).sum()
 }
 
 /// s for each row of two sets of latent vectors, as a column.

@@ -2,6 +2,7 @@
 
 mod batches;
 mod calibrate;
+mod curves;
 mod losses;
 mod network;
 mod options;
@@ -99,10 +100,9 @@ pub fn train_with(
     let mut run = Run { data: &data, examples: &examples, options, device: device.clone().without_autodiff(), random };
     let fitted = run.fit(&cases, &mut on_epoch)?;
     let (valid_auc, epoch) = (fitted.auc, fitted.epoch);
-    let mut model = CompatibilityModel::new(assemble(&mut run, fitted, &cases)?, device);
+    let model = CompatibilityModel::new(assemble(&mut run, fitted, &cases)?, device);
     let outfit = calibrate::outfits(&model, &data, &held, &pool, &mut run.random);
-    let learned = std::sync::Arc::make_mut(&mut model.learned);
-    learned.outfit = outfit;
+    let mut learned = Learned { outfit, ..std::sync::Arc::unwrap_or_clone(model.learned) };
     if options.refit && epoch > 0 {
         let (examples, options) = (
             Examples::new(&data, &Vec::from_iter(sets.into_iter().chain(held))),
@@ -111,7 +111,13 @@ pub fn train_with(
         let mut run = Run { examples: &examples, options: &options, ..run };
         learned.towers = run.fit(&[], &mut |epoch| on_epoch(&Epoch { valid_auc, ..*epoch }))?.towers;
     }
-    Ok(Trained { model, valid_auc, epoch, pairs: seen.len(), skipped: data.skipped })
+    Ok(Trained {
+        model: CompatibilityModel::new(learned, device),
+        valid_auc,
+        epoch,
+        pairs: seen.len(),
+        skipped: data.skipped,
+    })
 }
 
 /// Adds to the towers what else a model holds. What fine-tuning did not see is kept from its start.

@@ -1,12 +1,12 @@
 //! The towers while they are trained, and the loss on items.
 
-use burn::tensor::activation::sigmoid;
 use burn::tensor::{Device, Gradients, Tensor};
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::batches::Batch;
+use super::curves::sigmoid;
 use super::losses::{bpr, scores};
 use super::options::TrainOptions;
 use crate::device::{download, upload};
