@@ -110,7 +110,7 @@ fn rebuild(Arguments { data, out, cache, common }: Arguments) -> Result {
     };
     let catalog = Catalog::from_items(mango.iter().filter_map(bare))?;
     let mut options = TrainOptions::default();
-    options.refit = true;
+    (options.refit, options.validation_share, options.patience) = (true, 0.2, 8);
     let trained = sartor::train(&catalog, &Pairings::from_outfits(training), &options, &common.device()?)?;
     classifier.save(out.join("classifier.sartor"))?;
     trained.model.save(out.join("model.sartor"))?;

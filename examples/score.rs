@@ -29,7 +29,7 @@ struct Arguments {
 
 fn score(Arguments { mut photos, roles, categories, html, common }: Arguments) -> Result {
     if photos.is_empty() {
-        photos = vec![sample("white-shirt.jpg"), sample("blue-jeans.jpg")];
+        photos = vec![sample("striped-t-shirt.jpg"), sample("blue-jeans.jpg")];
     }
     let (classifier, model) = (common.classifier()?, common.model()?);
     let describe = |position: usize| {

@@ -14,7 +14,7 @@ pub const KIND: &str = "classifier";
 /// A photo is refused when things that are not clothes take this much of the probability.
 const REFUSAL: f32 = 0.7;
 /// The category head's votes for each of the screen's, which takes many dresses for tops.
-const CATEGORY_VOTES: f32 = 4.0;
+const CATEGORY_VOTES: f32 = 2.0;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Heads {

@@ -7,9 +7,6 @@ use crate::error::Result;
 use crate::math;
 use crate::representation::{SURE, SemanticRepresentation, is_known};
 
-/// An element is only proposed if it has this share of an even split among its role's items.
-const COMMON_ENOUGH: f32 = 0.25;
-
 /// The attribute that hurts most, and the change that would help.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -21,6 +18,8 @@ pub struct Discordant {
     pub change_to: String,
     /// What that change alone adds to the score.
     pub gain: f32,
+    #[serde(skip)]
+    pub(super) advice: String,
 }
 
 /// How the discordant attribute is chosen.
@@ -57,7 +56,13 @@ pub struct Context<'a> {
 impl Change {
     pub fn discordant(&self, garment: &SemanticRepresentation) -> Discordant {
         let change_to = garment.schema.attributes()[self.attribute].elements[self.element].name.clone();
-        Discordant { cue: Cue::new(self.garment, garment, self.attribute), change_to, gain: self.gain }
+        let cue = Cue::new(self.garment, garment, self.attribute);
+        Discordant {
+            advice: super::wording::advice(garment, self.attribute, &cue, &change_to),
+            cue,
+            change_to,
+            gain: self.gain,
+        }
     }
 }
 
@@ -128,17 +133,15 @@ impl CompatibilityModel {
             let before = score(&mut sum.clone());
             for (attribute, part) in parts {
                 let segment = schema.segment(attribute);
-                let (own, frequencies) = (
-                    &garment.values[segment.clone()],
-                    &self.learned.frequencies[role * schema.dimensions()..][segment.clone()],
-                );
-                let common = COMMON_ENOUGH * frequencies.iter().sum::<f32>()
-                    / frequencies.iter().filter(|&&share| share > 0.0).count() as f32;
+                let own = &garment.values[segment.clone()];
                 let current = math::argmax(own.iter().copied()).unwrap_or(0);
                 let mut rest = sum.clone();
                 math::add_scaled(&mut rest, -1.0, &part);
-                for element in (0..own.len())
-                    .filter(|&element| element != current && own[element] < 0.3 && frequencies[element] >= common)
+                for element in self
+                    .learned
+                    .usual
+                    .elements(garment, attribute)
+                    .filter(|&element| element != current && own[element] < 0.3)
                 {
                     changed.copy_from_slice(
                         &elements[(role * schema.dimensions() + segment.start + element) * towers.width..]

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{CompatibilityModel, Discordant, NearestPrototype, Score};
 use crate::error::Result;
 use crate::math;
-use crate::representation::SemanticRepresentation;
+use crate::representation::{SURE, SemanticRepresentation};
 
 /// One known attribute of one garment.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -23,6 +23,9 @@ pub struct Cue {
     pub probability: f32,
     /// The cue in a shopper's words, hedged where the classifier was unsure.
     pub phrase: String,
+    /// Whether it is sure and notable enough to tell a shopper.
+    #[serde(skip)]
+    pub(super) telling: bool,
 }
 
 /// One term of a score: an attribute of each garment together, or one attribute alone.
@@ -59,9 +62,17 @@ pub struct Explanation {
 impl Cue {
     pub(super) fn new(position: usize, garment: &SemanticRepresentation, attribute: usize) -> Self {
         let segment = garment.segment_at(attribute);
-        let (element, probability) = segment.most_likely().unwrap_or_default();
-        let phrase = super::wording::phrase(garment, attribute, element, probability);
-        Self { garment: position, attribute: segment.name().into(), element: element.into(), probability, phrase }
+        let likeliest = math::argmax(segment.as_slice().iter().copied()).unwrap_or(0);
+        let (element, probability) =
+            (&garment.schema.attributes()[attribute].elements[likeliest], segment.as_slice()[likeliest]);
+        Self {
+            garment: position,
+            attribute: segment.name().into(),
+            element: element.name.clone(),
+            probability,
+            phrase: super::wording::phrase(garment, attribute, &element.name, probability),
+            telling: probability >= SURE && element.is_notable(),
+        }
     }
 }
 

@@ -8,6 +8,7 @@ mod outfit;
 mod prototype;
 mod saved;
 pub(crate) mod towers;
+pub(crate) mod usual;
 mod wording;
 
 use std::borrow::Cow;
@@ -68,8 +69,7 @@ pub(crate) struct RolePair {
 pub(crate) struct Learned {
     pub schema: Schema,
     pub towers: Towers,
-    /// `[roles, M]`: each role's mean f_i, which says what is common enough to suggest.
-    pub frequencies: Vec<f32>,
+    pub usual: usual::Usual,
     pub pairs: Vec<RolePair>,
     pub outfit: OutfitCalibration,
     pub counts: Counts,

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::calibration::OutfitCalibration;
 use super::counts::Counts;
 use super::towers::{Inputs, Recipe, Towers};
+use super::usual::Usual;
 use super::{Learned, RolePair};
 use crate::error::Result;
 use crate::schema::Schema;
@@ -28,7 +29,7 @@ struct Document<'a> {
 }
 
 pub fn write(learned: &Learned, path: &Path) -> Result<()> {
-    let Learned { schema, towers, frequencies, pairs, outfit, counts } = learned;
+    let Learned { schema, towers, usual, pairs, outfit, counts } = learned;
     let document = Document {
         schema: schema.clone(),
         recipe: towers.inputs.recipe,
@@ -41,7 +42,7 @@ pub fn write(learned: &Learned, path: &Path) -> Result<()> {
     let arrays = [
         Array::new("towers", [&towers.weights[..]]),
         Array::new("means", [&towers.inputs.means[..]]),
-        Array::new("frequencies", [&frequencies[..]]),
+        Array::new("usual", [&usual.0[..]]),
         Array::new("prototypes", pairs.iter().flat_map(|pair| &pair.prototypes).map(Vec::as_slice)),
     ];
     store::save(path, KIND, &document, &arrays)
@@ -63,6 +64,6 @@ pub fn read(saved: &Saved) -> Result<Learned> {
     }
     let inputs = Inputs { recipe, means: saved.weights("means", &[roles, dimensions])? };
     let towers = Towers { inputs, width, weights: saved.weights("towers", &[roles, dimensions + 1, width])? };
-    let frequencies = saved.weights("frequencies", &[roles, dimensions])?;
-    Ok(Learned { schema, towers, frequencies, pairs, outfit, counts: counts.into_owned() })
+    let usual = Usual(saved.weights("usual", &Usual::shape(&schema))?);
+    Ok(Learned { schema, towers, usual, pairs, outfit, counts: counts.into_owned() })
 }

@@ -8,20 +8,42 @@ use crate::schema::NONE;
 
 /// From here on an element is stated with no hedge.
 const CERTAIN: f32 = 0.7;
-/// How many terms are told on each side.
+/// How many terms are told that bear out the verdict. One is told that goes against it.
 const TOLD: usize = 3;
+
+fn owner(item: &str) -> String {
+    format!("{item}'{}", if item.ends_with('s') { "" } else { "s" })
+}
+
+pub fn advice(garment: &SemanticRepresentation, attribute: usize, cue: &Cue, change_to: &str) -> String {
+    let (item, name) = (garment.noun(), &cue.attribute);
+    let from = if cue.probability >= CERTAIN && cue.element != NONE {
+        format!(" from {}", cue.element)
+    } else {
+        String::new()
+    };
+    match Some(attribute) == garment.schema.category() {
+        true => format!("Try another kind of garment in place of the {item}: {change_to}"),
+        false if change_to == NONE => format!("Try the {item} with no {name}"),
+        false => format!("Try changing the {} {name}{from} to {change_to}", owner(item)),
+    }
+}
 
 pub fn phrase(garment: &SemanticRepresentation, attribute: usize, element: &str, probability: f32) -> String {
     let is_category = Some(attribute) == garment.schema.category();
     let (attribute, item) = (&garment.schema.attributes()[attribute], garment.noun());
-    let owner = || if item.ends_with('s') { format!("{item}'") } else { format!("{item}'s") };
 
     if probability < SURE {
-        return format!("the {} {} (perhaps {element})", owner(), if is_category { "type" } else { &attribute.name });
+        return format!(
+            "the {} {} (perhaps {element})",
+            owner(item),
+            if is_category { "type" } else { &attribute.name }
+        );
     }
     let mut phrase = match attribute.wording.as_deref() {
-        _ if element == NONE => format!("the {} lack of {}", owner(), attribute.name),
-        Some(wording) => wording.replace("{item}'s", &owner()).replace("{item}", item).replace("{}", element),
+        _ if element == NONE => format!("the {} lack of {}", owner(item), attribute.name),
+        _ if !is_category && element.starts_with(&format!("{item} ")) => format!("the {element}"),
+        Some(wording) => wording.replace("{item}'s", &owner(item)).replace("{item}", item).replace("{}", element),
         None if is_category || item.contains(element) => format!("the {item}"),
         None => format!("the {element} {item}"),
     };
@@ -44,18 +66,14 @@ impl fmt::Display for Contribution {
             (Some(first), Some(second)) => {
                 write!(f, "{} {} {}", first.phrase, if self.value < 0.0 { "against" } else { "with" }, second.phrase)
             }
-            _ => self.cues().try_for_each(|cue| write!(f, "{}, whatever it is worn with", cue.phrase)),
+            _ => self.cues().try_for_each(|cue| write!(f, "{} alone", cue.phrase)),
         }
     }
 }
 
 impl fmt::Display for Discordant {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { cue: Cue { phrase, attribute, .. }, change_to, gain } = self;
-        match change_to.as_str() {
-            NONE => write!(f, "In place of {phrase}, try no {attribute} ({gain:+.2})."),
-            _ => write!(f, "In place of {phrase}, try {attribute}: {change_to} ({gain:+.2})."),
-        }
+        write!(f, "{} ({:+.2}).", self.advice, self.gain)
     }
 }
 
@@ -64,15 +82,15 @@ impl Explanation {
         format!("{}: {}", verdict(self.score.probability), self.score)
     }
 
-    /// The few largest terms that help, or that hurt, which are fit to tell a shopper: of sure,
-    /// visible elements, and with none told twice.
+    /// The few largest terms that help, or that hurt, which are fit to tell a shopper: of a sure,
+    /// notable element of each garment, and with none told twice.
     pub fn highlights(&self, helping: bool) -> Vec<&Contribution> {
         let mut told: Vec<&Contribution> = Vec::new();
+        let most = if helping == (self.score.probability >= 0.5) { TOLD } else { 1 };
         let least = self.contributions.first().map_or(0.0, |largest| largest.value.abs() / 5.0);
         for term in self.contributions.iter().filter(|term| (term.value > 0.0) == helping && term.value.abs() > least) {
             let fresh = |cue: &Cue| !told.iter().flat_map(|told| told.cues()).any(|told| told.phrase == cue.phrase);
-            if told.len() < TOLD && term.cues().all(|cue| cue.probability >= SURE && cue.element != NONE && fresh(cue))
-            {
+            if told.len() < most && term.cues().count() == 2 && term.cues().all(|cue| cue.telling && fresh(cue)) {
                 told.push(term);
             }
         }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, require};
 use crate::math;
-use crate::schema::{Attribute, NONE, Schema};
+use crate::schema::{Attribute, Schema};
 pub(crate) use labels::Given;
 pub use labels::Labels;
 
@@ -271,11 +271,18 @@ impl PartialEq for SemanticRepresentation {
 impl fmt::Display for SemanticRepresentation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.noun())?;
-        let others = (0..self.schema.attributes().len()).filter(|&attribute| Some(attribute) != self.schema.category());
-        let mut elements = others.flat_map(|attribute| self.segment_at(attribute).elements());
-        elements.try_for_each(
-            |(name, probability)| if probability >= SURE && name != NONE { write!(f, ", {name}") } else { Ok(()) },
-        )
+        for attribute in
+            (0..self.schema.attributes().len()).filter(|&attribute| Some(attribute) != self.schema.category())
+        {
+            let Segment { attribute, values, .. } = self.segment_at(attribute);
+            let mut told = attribute
+                .elements
+                .iter()
+                .zip(values)
+                .filter(|(element, value)| **value >= SURE && element.is_notable());
+            told.try_for_each(|(element, _)| write!(f, ", {}", element.name))?;
+        }
+        Ok(())
     }
 }
 

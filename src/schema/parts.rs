@@ -67,7 +67,7 @@ pub struct Attribute {
     pub(crate) head: Option<String>,
 }
 
-/// One value of an [`Attribute`], such as navy. One named `none` is left out of descriptions.
+/// One value of an [`Attribute`], such as navy.  
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -87,6 +87,10 @@ pub struct Element {
     /// seen too often needs a negative bias.
     #[serde(skip_serializing_if = "is_zero")]
     pub bias: f32,
+    /// Whether it goes without saying, as a regular fit does. Text for shoppers then leaves it
+    /// out, as it does any element named `none`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ordinary: bool,
 }
 
 fn is_zero(bias: &f32) -> bool {
@@ -101,6 +105,10 @@ impl Role {
 }
 
 impl Element {
+    pub(crate) fn is_notable(&self) -> bool {
+        !self.ordinary && self.name != super::NONE
+    }
+
     /// An element with only a name.
     pub fn new(name: impl Into<String>) -> Self {
         Self { name: name.into(), ..Self::default() }

@@ -20,6 +20,7 @@ use crate::catalog::{Catalog, Pairings};
 use crate::error::{Error, Result};
 use crate::metrics::dataset::{Case, Dataset, Latents, Pool};
 use crate::model::counts::Counts;
+use crate::model::usual::Usual;
 use crate::model::{CompatibilityModel, Learned, RolePair};
 use batches::Examples;
 pub use options::TrainOptions;
@@ -139,16 +140,14 @@ fn assemble(run: &mut Run, Fitted { towers, mut prototypes, .. }: Fitted, cases:
         let prototypes = prototypes.remove(&roles).map_or_else(|| run.factorise(roles, &latents), Ok)?;
         pairs.push(RolePair { roles, calibration, prototypes });
     }
-    let mut frequencies = network::role_means(data, <[f32]>::to_vec);
+    let mut usual = start.map_or_else(|| Usual::empty(data.schema), |start| start.learned.usual.clone());
+    data.items.iter().for_each(|item| usual.count(&item.garment));
     if let Some(start) = start.map(|start| &start.learned) {
         let trained = run.examples.role_pairs();
         pairs.extend(start.pairs.iter().filter(|pair| !trained.contains(&pair.roles)).cloned());
-        let dimensions = data.schema.dimensions();
-        let roles = frequencies.chunks_mut(dimensions).zip(start.frequencies.chunks(dimensions));
-        roles.filter(|(own, _)| own.iter().all(|&share| share == 0.0)).for_each(|(own, old)| own.copy_from_slice(old));
     }
     let items: Vec<_> = data.items.iter().map(|item| (item.id, &*item.garment)).collect();
     let counts = Counts::new(&items, run.examples.iter().map(|example| example.pair.map(|item| item as usize)));
     let outfit = start.map(|start| start.learned.outfit).unwrap_or_default();
-    Ok(Learned { schema: data.schema.clone(), towers, frequencies, pairs, outfit, counts })
+    Ok(Learned { schema: data.schema.clone(), towers, usual, pairs, outfit, counts })
 }

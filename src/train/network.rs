@@ -36,12 +36,16 @@ pub struct Network<'a> {
     device: Device,
 }
 
-/// Each role's mean of `values` over the items, `[roles, M]`.
-pub fn role_means(data: &Dataset, values: impl Fn(&[f32]) -> Vec<f32>) -> Vec<f32> {
+/// Each role's mean softened vector, `[roles, M]`.
+fn role_means(data: &Dataset) -> Vec<f32> {
     let (roles, dimensions) = (data.schema.roles().len(), data.schema.dimensions());
     let (mut sums, mut counts) = (vec![0.0; roles * dimensions], vec![0usize; roles]);
     for item in &data.items {
-        math::add_scaled(&mut sums[item.garment.role * dimensions..], 1.0, &values(&item.garment.values));
+        math::add_scaled(
+            &mut sums[item.garment.role * dimensions..],
+            1.0,
+            &Inputs::softened(data.schema, &item.garment.values),
+        );
         counts[item.garment.role] += 1;
     }
     sums.chunks_mut(dimensions).zip(counts).for_each(|(sum, count)| math::scale(sum, (count.max(1) as f32).recip()));
@@ -52,9 +56,8 @@ impl<'a> Network<'a> {
     pub fn new(data: &'a Dataset, options: &'a TrainOptions, device: &Device, random: &mut ChaCha8Rng) -> Self {
         let (schema, recipe, start) =
             (data.schema, options.recipe, options.start.as_ref().map(|model| &model.learned.towers));
-        let inputs = start
-            .map(|towers| towers.inputs.clone())
-            .unwrap_or_else(|| Inputs { recipe, means: role_means(data, |values| Inputs::softened(schema, values)) });
+        let inputs =
+            start.map(|towers| towers.inputs.clone()).unwrap_or_else(|| Inputs { recipe, means: role_means(data) });
         let shape = [schema.dimensions() + 1, options.width];
         let mut table = vec![1.0; data.items.len() * shape[0]];
         table.par_chunks_mut(shape[0]).zip(&data.items).for_each(|(row, item)| {

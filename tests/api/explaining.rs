@@ -89,7 +89,7 @@ fn an_explanation_reads_as_a_shopper_would_say_it() {
     assert!(
         text.starts_with("A poor match")
             && text.contains("Clashes: the winter top against the summer bottom")
-            && text.contains("try season: "),
+            && text.contains("season from "),
         "{text}"
     );
 }

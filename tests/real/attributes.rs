@@ -10,10 +10,12 @@ fn upper_is_told_from_lower_and_other_things_are_refused() {
     for name in ["home/items.csv", "worn/items.csv"] {
         let catalog = described(name);
         let lower = |item: &Item| {
-            CLASSIFIER
-                .describe_embedding(item.embedding()?, &Labels::new())
-                .ok()
-                .map(|garment| garment.role() == "bottom")
+            CLASSIFIER.describe_embedding(item.embedding()?, &Labels::new()).ok().and_then(|garment| {
+                match garment.role() {
+                    "top" | "outerwear" => Some(false),
+                    role => (role == "bottom").then_some(true),
+                }
+            })
         };
         let right = |item: &Item| lower(item) == Some(item.representation().unwrap().role() == "bottom");
         at_least(&format!("upper or lower on {name}"), mean(catalog.iter().map(right)), 0.97);
