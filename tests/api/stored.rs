@@ -163,33 +163,3 @@ proptest! {
         }
     }
 }
-//TEMP
-#[test]
-#[ignore]
-fn make_fixtures() {
-    use sartor::*;
-    let (_w, classifier) = crate::tiny::classifier(&cpu());
-    let shop = Scratch::new();
-    let mut rows = String::from("id,sku,role,group,price,image\n");
-    for n in 0..4 {
-        rows +=
-            &format!("0{n},SKU-{n},{},spring,19,https://shop.example/{n}.png\n", if n < 2 { "top" } else { "bottom" });
-    }
-    let mut catalog = Catalog::open(shop.write("i.csv", rows)).unwrap();
-    catalog
-        .describe_with(&classifier, &DescribeOptions::new().fetch(|url| Ok(crate::tiny::png(url[21..22].parse()?))))
-        .unwrap();
-    let mut options = planted::options(Recipe::Default);
-    (options.width, options.prototypes) = (4, 2);
-    options.validation = Some(Pairings::from_triplets([["00", "03", "02"], ["01", "02", "03"]]));
-    let model = train(&catalog, &Pairings::from_pairs([("00", "03"), ("01", "02")]), &options, &cpu()).unwrap().model;
-    catalog.save(fixture("catalogue.sartor")).unwrap();
-    model.save(fixture("model.sartor")).unwrap();
-    classifier.save(fixture("classifier.sartor")).unwrap();
-    let item = catalog.get("00").unwrap();
-    let s = model.score(item.representation().unwrap(), catalog.representation("03").unwrap()).unwrap();
-    std::fs::write(fixture("embedding.json"), serde_json::to_string(&item.embedding()).unwrap() + "\n").unwrap();
-    std::fs::write(fixture("representation.json"), serde_json::to_string(&item.representation()).unwrap() + "\n")
-        .unwrap();
-    std::fs::write(fixture("score.json"), serde_json::to_string(&[s.value, s.probability]).unwrap() + "\n").unwrap();
-}

@@ -85,13 +85,21 @@ fn factorisation_recovers_planted_prototypes() {
 }
 
 #[test]
-fn fine_tuning_on_pairs_that_teach_nothing_keeps_what_was_learned() {
-    let noise = Pairings::from_pairs(
-        (0..planted::EACH)
-            .map(|number| (format!("top-{number}"), format!("bottom-{}", number * number / 7 % planted::EACH))),
-    );
-    let tuned = sartor::train(&planted::catalog(0), &noise, &TrainOptions::fine_tuning(&MODELS[0]), &cpu()).unwrap();
-    assert!(planted::auc(&tuned.model) > 0.99);
+fn fine_tuning_keeps_its_start_unless_it_learns_something() {
+    let (catalog, mut options) = (planted::catalog(0), TrainOptions::fine_tuning(&MODELS[0]));
+    let kept = sartor::train(&catalog, &planted::pairs(40, 5), &options, &cpu()).unwrap();
+    assert_eq!((kept.epoch, kept.model.fingerprint()), (0, MODELS[0].fingerprint()));
+
+    // Another shop wears each top with the next season's bottoms.
+    let shifted = |step| {
+        (0..planted::EACH).map(move |top| (format!("top-{top}"), format!("bottom-{}", (top + step) % planted::EACH)))
+    };
+    options.learning_rate = 0.02;
+    let tuned =
+        sartor::train(&catalog, &Pairings::from_pairs([1, 4, 7].into_iter().flat_map(shifted)), &options, &cpu())
+            .unwrap();
+    let auc = |model| sartor::evaluate(model, &planted::catalog(1), &Pairings::from_pairs(shifted(10))).unwrap().auc;
+    assert!(auc(&MODELS[0]) < 0.5 && auc(&tuned.model) > 0.75);
 }
 
 #[test]

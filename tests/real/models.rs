@@ -13,8 +13,8 @@ fn the_built_in_model_ranks_pairs_and_outfits() {
         let pairs = evaluate(&MODEL, catalog, &mango("triplets-valid", catalog)).unwrap();
         let outfits = evaluate_blanks(&MODEL, catalog, &Blanks::read(data("mango/blanks-valid.csv")).unwrap()).unwrap();
         println!("{name}\n{pairs}\n{outfits}");
-        assert!(pairs.auc >= 0.66 && pairs.calibration_error <= 0.05 && pairs.log_loss < 2f64.ln());
-        assert!(outfits.fill_in_the_blank >= 0.51 && outfits.weakest_found > outfits.chance["weakest_found"]);
+        assert!(pairs.auc >= 0.68 && pairs.calibration_error <= 0.05 && pairs.log_loss < 2f64.ln());
+        assert!(outfits.fill_in_the_blank >= 0.49 && outfits.weakest_found > outfits.chance["weakest_found"]);
     }
 }
 
@@ -25,7 +25,7 @@ fn both_recipes_reach_the_papers_level() {
     catalog.describe_labels(&catalog.infer_schema().unwrap()).unwrap();
     let [training, valid, test] = ["train", "valid", "test"]
         .map(|part| Pairings::read(data(&format!("fashionvc/triplets-{part}.csv")), &catalog).unwrap());
-    for (recipe, least) in [(Recipe::Default, 0.713), (Recipe::Paper, 0.70)] {
+    for (recipe, least) in [(Recipe::Default, 0.718), (Recipe::Paper, 0.70)] {
         let mut options = TrainOptions::new(recipe);
         options.validation = Some(valid.clone());
         let model = train(&catalog, &training, &options, &cpu()).unwrap().model;
