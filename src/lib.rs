@@ -1,8 +1,5 @@
 #![doc = include_str!("../README.md")]
 
-#[cfg(not(any(feature = "flex", feature = "ndarray", feature = "wgpu")))]
-compile_error!("sartor needs a backend: enable the feature `flex`, `ndarray` or `wgpu`");
-
 mod catalog;
 mod classifier;
 mod device;

@@ -20,6 +20,7 @@ use crate::store::Saved;
 pub use describe::{DescribeOptions, Described, UnknownLabel};
 pub use import::Columns;
 pub use item::Item;
+pub(crate) use pairings::MAX_OUTFIT;
 pub use pairings::{Blanks, PairingOptions, Pairings};
 
 /// A shop's products or a person's wardrobe.

@@ -13,7 +13,7 @@ const GROUP: &[&str] =
     &["outfit", "outfit id", "order", "order id", "order number", "basket", "basket id", "look", "set", "group"];
 const ITEM: &[&str] = &["item", "item id", "sku", "lineitem sku", "variant sku", "product", "product id"];
 /// An outfit's pairs grow with the square of its size.
-const MAX_OUTFIT: usize = 200;
+pub const MAX_OUTFIT: usize = 200;
 
 /// Settings for [`Pairings::read_with`].
 #[derive(Clone, Debug, Default)]

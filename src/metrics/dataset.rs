@@ -7,7 +7,7 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rayon::prelude::*;
 
-use crate::catalog::{Catalog, Pairings};
+use crate::catalog::{Catalog, MAX_OUTFIT, Pairings};
 use crate::error::{Error, Result};
 use crate::math;
 use crate::model::towers::Towers;
@@ -88,6 +88,12 @@ impl<'a> Dataset<'a> {
         }
         let mut sets = Vec::with_capacity(pairings.len());
         for (row, ids) in pairings.sets.iter().enumerate() {
+            if ids.len() > MAX_OUTFIT {
+                return Err(Error::invalid(
+                    &format!("outfit {}", row + 1),
+                    format!("past the limit of {MAX_OUTFIT} items"),
+                ));
+            }
             let mut members: Vec<_> = ids.iter().filter_map(|&id| found[id as usize]).collect();
             let negative = pairings.negatives.get(row).map(|&id| found[id as usize]);
             if negative.is_none() {

@@ -20,7 +20,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::device::{download, upload};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::math;
 use crate::representation::SemanticRepresentation;
 use crate::schema::Schema;
@@ -35,6 +35,9 @@ pub use outfit::{OutfitExplanation, OutfitScore};
 pub use prototype::{NearestPrototype, Prototype};
 pub use towers::Recipe;
 use towers::Towers;
+
+/// A matrix of these takes 3 GB while it is made.
+const MAX_SCORES: usize = 250_000_000;
 
 /// How well two garments go together.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -170,6 +173,8 @@ impl CompatibilityModel {
         columns: impl IntoIterator<Item = &'a SemanticRepresentation>,
     ) -> Result<Vec<Vec<Score>>> {
         let (rows, columns) = (Vec::from_iter(rows), Vec::from_iter(columns));
+        let small_enough = rows.len().saturating_mul(columns.len()) <= MAX_SCORES;
+        require(small_enough, "rows and columns", "past the limit of 250 million scores; use a `Recommender`")?;
         if rows.is_empty() || columns.is_empty() {
             return Ok(vec![Vec::new(); rows.len()]);
         }

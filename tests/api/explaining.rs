@@ -102,6 +102,7 @@ fn what_cannot_be_scored_says_why() {
         MODELS[0].score(&top, &garment(MODELS[0].schema(), "shoes", 0.0, &mut random(0))),
         &["top with shoes", "not trained"],
     );
+    assert_fails(MODELS[0].score_matrix(vec![&top; 20_000], vec![&bottom; 20_000]), &["limit"]);
     assert_fails(builtin.score(&top, &bottom), &["not made for", "category"]);
 }
 

@@ -128,6 +128,8 @@ fn bad_options_and_data_are_named() {
     assert_fails(train(&[("top-0", "bottom-0")], &options), &["too few"]);
     assert_fails(train(&[("bottom-0", "bottom-1")], &options), &["worn together"]);
     assert_fails(sartor::train(&Catalog::new(), &Pairings::default(), &options, &cpu()), &["not been described"]);
+    let huge = Pairings::from_outfits([["top-0"; 201]]);
+    assert_fails(sartor::train(&catalog, &huge, &options, &cpu()), &["outfit 1", "200"]);
     options.learning_rate = f32::NAN;
     assert_fails(train(&[], &options), &["learning_rate"]);
 }
