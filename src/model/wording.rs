@@ -102,7 +102,7 @@ fn verdict(probability: f32) -> &'static str {
     match probability {
         0.65.. => "A good match",
         0.5.. => "A fair match",
-        0.35.. => "A weak match",
+        0.4.. => "A middling match",
         _ => "A poor match",
     }
 }
