@@ -33,7 +33,7 @@ fn evaluate(Arguments { items, triplets, blanks, reading, common }: Arguments) -
     if !catalog.has_photos() {
         triplets.iter().for_each(|triplets| triplets.assign_roles(&mut catalog));
     }
-    reading.describe(&mut catalog, &common, &common.classifier()?, Some(model.schema()))?;
+    reading.describe(&mut catalog, &common, &common.classifier()?, Some(&model))?;
     if let Some(triplets) = triplets {
         let evaluation = sartor::evaluate(&model, &catalog, &triplets)?;
         return common.print(&evaluation, json!(evaluation));

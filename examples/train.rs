@@ -71,12 +71,7 @@ fn train(arguments: Arguments) -> Result {
     if !catalog.has_photos() {
         options.validation.iter().chain([&pairings]).for_each(|pairings| pairings.assign_roles(&mut catalog));
     }
-    reading.describe(
-        &mut catalog,
-        common,
-        &common.classifier()?,
-        options.start.as_ref().map(CompatibilityModel::schema),
-    )?;
+    reading.describe(&mut catalog, common, &common.classifier()?, options.start.as_ref())?;
 
     let start = Instant::now();
     let Trained { model, valid_auc, epoch, pairs, skipped, .. } =

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use sartor::{AttributeClassifier, Catalog, Columns, CompatibilityModel, DescribeOptions, Described, Schema};
+use sartor::{AttributeClassifier, Catalog, Columns, CompatibilityModel, DescribeOptions, Described, Item, Schema};
 
 use super::{Common, Result};
 
@@ -43,25 +43,25 @@ impl Reading {
         self.images.iter().fold(DescribeOptions::new(), DescribeOptions::image_folder)
     }
 
-    /// Describes a catalogue from its photos, or with none from its labels: in `schema` if there
-    /// is one, or else in its own. One that was saved described stays as it is, unless flags say otherwise.
+    /// Describes a catalogue from its photos, or with none from its labels: in the model's schema if
+    /// there is a model, or else in its own. One that was saved described stays as it is, unless
+    /// flags say otherwise or the model cannot read it.
     pub fn describe(
         &self,
         catalog: &mut Catalog,
         common: &Common,
         classifier: &AttributeClassifier,
-        schema: Option<&Schema>,
+        model: Option<&CompatibilityModel>,
     ) -> Result {
-        let described = match (
-            catalog.schema().is_some() && common.classifier.is_none() && common.schema.is_none(),
-            catalog.has_photos(),
-            schema,
-        ) {
-            (_, false, Some(schema)) => catalog.describe_labels(schema)?,
-            (true, ..) => return Ok(()),
-            (false, true, _) => catalog.describe_with(classifier, &self.options())?,
-            (false, false, None) => catalog.describe_labels(&label_schema(catalog, common)?)?,
-        };
+        let readable = |garment| model.is_none_or(|model| model.latent(garment).is_ok());
+        let current = catalog.iter().find_map(Item::representation).is_some_and(readable);
+        let described =
+            match (current && common.classifier.is_none() && common.schema.is_none(), catalog.has_photos(), model) {
+                (_, false, Some(model)) => catalog.describe_labels(model.schema())?,
+                (true, ..) => return Ok(()),
+                (false, true, _) => catalog.describe_with(classifier, &self.options())?,
+                (false, false, None) => catalog.describe_labels(&label_schema(catalog, common)?)?,
+            };
         warn(&described);
         Ok(())
     }
@@ -75,7 +75,7 @@ impl Reading {
         model: &CompatibilityModel,
     ) -> Result<Catalog> {
         let mut catalog = self.open(path)?;
-        self.describe(&mut catalog, common, classifier, Some(model.schema()))?;
+        self.describe(&mut catalog, common, classifier, Some(model))?;
         Ok(catalog)
     }
 }

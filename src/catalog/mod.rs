@@ -1,5 +1,6 @@
 //! Many items: read from a table or a folder, described, saved and merged.
 
+mod blanks;
 mod describe;
 mod folder;
 mod import;
@@ -17,11 +18,12 @@ use crate::error::{Error, Result, require};
 use crate::representation::SemanticRepresentation;
 use crate::schema::Schema;
 use crate::store::Saved;
+pub use blanks::Blanks;
 pub use describe::{DescribeOptions, Described, UnknownLabel};
 pub use import::Columns;
 pub use item::Item;
 pub(crate) use pairings::MAX_OUTFIT;
-pub use pairings::{Blanks, PairingOptions, Pairings};
+pub use pairings::{PairingOptions, Pairings};
 
 /// A shop's products or a person's wardrobe.
 ///

@@ -192,28 +192,3 @@ impl Layout {
         Ok(Self { headed, outfit: Some(outfit), items: vec![item] })
     }
 }
-
-/// Fill-in-the-blank questions: part of an outfit, the item that completes it, and wrong choices.
-#[derive(Clone, Debug, Default)]
-pub struct Blanks {
-    /// `(the outfit's ids, the choices with the answer first)`
-    pub(crate) questions: Vec<(Vec<String>, Vec<String>)>,
-}
-
-impl Blanks {
-    /// Reads a table with the columns `outfit` (ids with spaces between), `answer`, and `wrong1`,
-    /// `wrong2` and so on.
-    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        let table = Table::read(path.as_ref(), &["answer"])?;
-        let outfit = table.required_column("outfit")?;
-        let mut choices = vec![table.required_column("answer")?, table.required_column("wrong1")?];
-        choices.extend((2..).map_while(|n| table.column(&[&format!("wrong{n}")])));
-        let question = |row: Row| {
-            (
-                row.get(outfit).split_whitespace().map(Into::into).collect(),
-                choices.iter().map(|&column| row.get(column).into()).collect(),
-            )
-        };
-        Ok(Self { questions: table.rows(true).map(|row| row.map(question)).collect::<Result<_>>()? })
-    }
-}

@@ -10,7 +10,7 @@ use crate::schema::fold;
 /// How many rows are looked at to find the separator and the header.
 const HEAD_ROWS: usize = 50;
 /// Follows the text, and is a row of its own unless a quote was left open.
-const END: &str = "\0";
+const END: &str = "\0end\0";
 
 pub struct Row {
     /// Its first line in the file, from 1.

@@ -34,6 +34,7 @@ pub const TOKENIZER: Pinned = Pinned {
     bytes: 2_399_357,
 };
 
+#[cfg_attr(not(feature = "download"), allow(dead_code))]
 pub struct Hub {
     pub cache: PathBuf,
     pub endpoint: String,

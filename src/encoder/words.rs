@@ -25,7 +25,7 @@ impl Encoder {
             let phrase = phrase.replace(|c: char| c.is_ascii_punctuation(), "");
             let encodings =
                 tokenizer.encode(phrase.as_str(), &options).wait().map_err(|cause| Error::file(&path, cause))?;
-            let ids = encodings.iter().flat_map(|encoding| encoding.ids()).map(|&id| u32::from(id));
+            let ids = encodings.iter().flat_map(|encoding| encoding.ids()).copied();
             let mut ids: Vec<_> = ids.take(tower.input_size() - 1).collect();
             ids.resize(tower.input_size(), END);
             Ok(ids)

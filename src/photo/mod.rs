@@ -50,7 +50,8 @@ macro_rules! photo_from {
 }
 
 photo_from! {
-    path: &str, String, &String, &Path, PathBuf, &PathBuf => Source::Path(path.into());
+    path: &str, String, &String, &Path, &PathBuf => Source::Path(path.into());
+    path: PathBuf => Source::Path(path);
     path: &&str, &&Path => Source::Path((*path).into());
     bytes: &'a [u8], Vec<u8>, &'a Vec<u8> => Source::Bytes(bytes.into());
     image: DynamicImage => Source::Image(Cow::Owned(image));

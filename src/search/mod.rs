@@ -1,5 +1,6 @@
 //! Ranking a catalogue: recommendations, replacements and whole outfits.
 
+mod block;
 mod complete;
 mod options;
 mod recommend;

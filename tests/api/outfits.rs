@@ -91,6 +91,10 @@ fn only_what_can_be_worn_is_scored() {
 #[test]
 fn blanks_are_scored_and_the_rest_counted() {
     let rows = "outfit,answer,wrong1,wrong2\ntop-0,bottom-0,bottom-1,bottom-2\ntop-1,bottom-0,bottom-1,bottom-4\ntop-0 gone,bottom-0,bottom-1,bottom-2\n";
+    assert_fails(
+        Blanks::read(Scratch::new().write("blanks.csv", format!("{rows}top-0,,bottom-1,bottom-2"))),
+        &["row 5", "answer is blank"],
+    );
     let blanks = Blanks::read(Scratch::new().write("blanks.csv", rows)).unwrap();
     let evaluation = sartor::evaluate_blanks(&MODELS[0], &planted::catalog(0), &blanks).unwrap();
     assert_eq!(
