@@ -46,3 +46,8 @@ pub use representation::{Labels, Segment, SemanticRepresentation, State};
 pub use schema::Schema;
 pub use search::{Completion, Found, Query, Recommender, Search, Suggestions};
 pub use train::{Epoch, TrainOptions, Trained, train, train_with};
+
+/// The code in the manual is compiled as tests.
+#[cfg(all(doctest, feature = "words"))]
+#[doc = concat!(include_str!("../docs/attributes.md"), include_str!("../docs/search.md"))]
+struct Manual;
