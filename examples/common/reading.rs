@@ -91,9 +91,14 @@ pub fn warn(described: &Described) {
         .unknown_labels
         .iter()
         .map(|label| format!("unknown {} {:?} on {} items was not used", label.column, label.label, label.count));
-    for lines in
-        [Vec::from_iter(unknown), described.skipped.iter().map(|(id, why)| format!("skipped {id}: {why}")).collect()]
-    {
+    for lines in [
+        Vec::from_iter(unknown),
+        described
+            .skipped
+            .iter()
+            .map(|(id, why)| format!("skipped {id}: {}", why.to_string().trim_start_matches(&format!("{id}: "))))
+            .collect(),
+    ] {
         lines.iter().take(10).for_each(|line| eprintln!("{line}"));
         if lines.len() > 10 {
             eprintln!("and {} more like these", lines.len() - 10);

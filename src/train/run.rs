@@ -20,9 +20,10 @@ use crate::model::towers::Towers;
 /// The share of the running average of the weights that each epoch keeps. The average ranks
 /// better than any one epoch's weights.
 const AVERAGING: f32 = 0.7;
-/// Fine-tuning must win this many more validation cases than its start. On a few dozen, some epoch
-/// wins one or two by luck.
+/// Fine-tuning must win this many more validation cases than its start. Some epoch wins one or two
+/// by luck, and on fewer than `LEAST_CASES`, any number.
 const WINNING_CASES: f64 = 4.0;
+const LEAST_CASES: usize = 80;
 /// For prototypes that are learned after the towers: steps, their size, and how many negatives
 /// the worst one is picked from.
 const PROTOTYPE_STEPS: usize = 120;
@@ -100,7 +101,9 @@ impl<'a> Run<'a> {
                 break;
             }
         }
-        Ok(start.filter(|start| best.auc < start.auc + WINNING_CASES / cases.len() as f64).unwrap_or(best))
+        let unbeaten =
+            |start: &Fitted| cases.len() < LEAST_CASES || best.auc < start.auc + WINNING_CASES / cases.len() as f64;
+        Ok(start.filter(|start| !cases.is_empty() && unbeaten(start)).unwrap_or(best))
     }
 
     /// One step on L = L_item + mu L_proto + nu L_nmf.
