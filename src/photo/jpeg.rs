@@ -23,6 +23,10 @@ pub fn decode(bytes: &[u8], side: u32, crop: Option<[u32; 4]>) -> Result<Decoded
     decoder.decode_headers().map_err(broken)?;
     let size = decoder.info().map_or((0, 0), |info| (info.width.into(), info.height.into()));
     check_size(size)?;
+    // Each block of 64 pixels takes a bit at least. A progressive file allocates for them all at once.
+    if (bytes.len() as u64) < u64::from(size.0) * u64::from(size.1) / 512 {
+        return Err(broken(format!("too short for its {} x {} pixels", size.0, size.1)));
+    }
     let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
     let profile = decoder.icc_profile();
     let inks = matches!(decoder.input_colorspace(), Some(ColorSpace::CMYK | ColorSpace::YCCK));

@@ -99,7 +99,7 @@ impl TrainOptions {
 
     /// Settings that adapt a model, such as the built-in one, to a few hundred pairs or more.
     pub fn fine_tuning(model: &CompatibilityModel) -> Self {
-        Self { start: Some(model.clone()), learning_rate: 0.001, validation_share: 0.2, ..Self::new(model.recipe()) }
+        Self { start: Some(model.clone()), validation_share: 0.2, ..Self::new(model.recipe()) }
     }
 
     /// Checks every field, and takes what must be kept from `start`.

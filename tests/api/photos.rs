@@ -92,7 +92,9 @@ fn a_header_that_claims_a_huge_image_is_refused() {
     let mut jpeg = encoded(&quarters(16, 16), ImageFormat::Jpeg);
     let frame = jpeg.windows(2).position(|marker| marker == [0xff, 0xc0]).unwrap();
     jpeg[frame + 5..][..4].fill(0xfe);
-    assert_fails(Photo::from(jpeg).pixels(32), &["65278 x 65278", "limit"]);
+    assert_fails(Photo::from(&jpeg).pixels(32), &["65278 x 65278", "limit"]);
+    jpeg[frame + 5..][..4].fill(0x30);
+    assert_fails(Photo::from(&jpeg).pixels(32), &["too short", "12336 x 12336"]);
     let mut gif = encoded(&quarters(16, 16), ImageFormat::Gif);
     gif[6..10].fill(0xff);
     assert_fails(Photo::from(gif).pixels(32), &["65535 x 65535", "limit"]);
