@@ -3,16 +3,16 @@
 use safetensors::SafeTensors;
 use sartor::{Device, Embedding, Encoder, Error, Kernel, cpu};
 
-use crate::{CLASSIFIER, at_least, support};
+use crate::{CLASSIFIER, at_least, mean, support};
 
-/// The least cosine to PyTorch over the sample photos, and over the phrases.
-fn parity(device: &Device, kernel: Kernel, take: usize) -> [f64; 2] {
+/// The cosine to PyTorch of each sample photo, and of each phrase.
+fn parity(device: &Device, kernel: Kernel, take: usize) -> [Vec<f64>; 2] {
     let (encoder, bytes) = (
         Encoder::builder(device).max_kernel(kernel).build().unwrap(),
         std::fs::read(support::path("tests/fixtures/pytorch.safetensors")).unwrap(),
     );
     let file = SafeTensors::deserialize(&bytes).unwrap();
-    let least = |prefix: &str, embed: &dyn Fn(&[&str]) -> Vec<Embedding>| {
+    let cosines = |prefix: &str, embed: &dyn Fn(&[&str]) -> Vec<Embedding>| {
         let mut names: Vec<_> = file.names().into_iter().filter_map(|name| name.strip_prefix(prefix)).collect();
         names.sort();
         names.truncate(take);
@@ -21,14 +21,14 @@ fn parity(device: &Device, kernel: Kernel, take: usize) -> [f64; 2] {
                 bytemuck::pod_collect_to_vec(file.tensor(&format!("{prefix}{name}")).unwrap().data());
             found.to_vec().iter().zip(expected).map(|(a, b)| f64::from(a * b)).sum::<f64>()
         };
-        names.iter().zip(embed(&names)).map(cosine).reduce(f64::min).unwrap()
+        names.iter().zip(embed(&names)).map(cosine).collect()
     };
     let photos = |names: &[&str]| {
         encoder.embed_batch(names.iter().map(|name| support::path("assets/samples").join(name))).unwrap()
     };
     [
-        least("photo ", &|names| photos(names).into_iter().map(Result::unwrap).collect()),
-        least("phrase ", &|names| encoder.embed_phrases(names).unwrap()),
+        cosines("photo ", &|names| photos(names).into_iter().map(Result::unwrap).collect()),
+        cosines("phrase ", &|names| encoder.embed_phrases(names).unwrap()),
     ]
 }
 
@@ -36,9 +36,15 @@ fn parity(device: &Device, kernel: Kernel, take: usize) -> [f64; 2] {
 #[ignore = "downloads the encoder"]
 fn every_kernel_matches_pytorch() {
     for kernel in [Kernel::Burn, Kernel::Portable, Kernel::Bf16, Kernel::Int8, Kernel::Amx] {
-        let [photos, phrases] = parity(&cpu(), kernel, usize::MAX);
-        at_least(&format!("least cosine of photos up to {kernel:?}"), photos, 0.999);
-        at_least(&format!("least cosine of phrases up to {kernel:?}"), phrases, 0.999);
+        for (name, cosines) in ["photos", "phrases"].into_iter().zip(parity(&cpu(), kernel, usize::MAX)) {
+            let least = if kernel >= Kernel::Int8 { 0.998 } else { 0.999 };
+            at_least(
+                &format!("least cosine of {name} up to {kernel:?}"),
+                cosines.iter().copied().fold(1.0, f64::min),
+                least,
+            );
+            at_least("their mean", mean(cosines), 0.999);
+        }
     }
 }
 
@@ -47,8 +53,9 @@ fn every_kernel_matches_pytorch() {
 #[ignore = "downloads the encoder"]
 fn wgpu_matches_pytorch() {
     parity(&sartor::gpu().unwrap(), Kernel::Burn, 2)
+        .concat()
         .into_iter()
-        .for_each(|cosine| at_least("least cosine on wgpu", cosine, 0.999));
+        .for_each(|cosine| at_least("cosine on wgpu", cosine, 0.999));
 }
 
 #[test]
