@@ -2,9 +2,7 @@
 
 mod common;
 
-use std::path::PathBuf;
-
-use common::{Common, Filters, Garment, Reading, Result, found_line, lines, sample};
+use common::{Garment, Result, Shopping, found_line, lines};
 use sartor::{CompatibilityModel, Completion, Item, Recommender, Report, Search};
 use serde_json::{Value, json};
 
@@ -21,26 +19,19 @@ struct Arguments {
     /// How many outfits or alternatives to find
     #[arg(short, default_value_t = 3)]
     k: usize,
-    /// Also write a page
-    #[arg(long, value_name = "F")]
-    html: Option<PathBuf>,
     #[command(flatten)]
-    filters: Filters,
-    #[command(flatten)]
-    reading: Reading,
-    #[command(flatten)]
-    common: Common,
+    shopping: Shopping,
 }
 
-/// What to print, the JSON, and the page.
-type Output = (String, Value, Report);
+/// What to print, the JSON, and the page if one was asked for.
+type Output = (String, Value, Option<Report>);
 
 fn diagnose(
     shop: &Recommender,
     model: &CompatibilityModel,
     garments: &[Garment],
     search: &Search,
-    page: Report,
+    page: Option<Report>,
 ) -> Result<Output> {
     let mut explanation = model.explain_outfit(garments.iter().map(|garment| &garment.representation))?;
     let suggestions = shop.suggest_outfit(garments.iter().map(Garment::query), search)?;
@@ -51,8 +42,9 @@ fn diagnose(
     object["weakest"] = json!(garments[explanation.weakest].name);
     object["items"] = garments.iter().map(Garment::json).collect();
     object["alternatives"] = json!(suggestions.alternatives);
-    let page =
-        page.note(&explanation).explanation(&explanation.pair).items("In place of the weakest item", alternatives());
+    let page = page.map(|page| {
+        page.note(&explanation).explanation(&explanation.pair).items("In place of the weakest item", alternatives())
+    });
     Ok((format!("{explanation}\n{}", lines(alternatives().map(|(item, score)| found_line(item, score)))), object, page))
 }
 
@@ -61,7 +53,7 @@ fn complete(
     model: &CompatibilityModel,
     garments: &[Garment],
     search: &Search,
-    mut page: Report,
+    mut page: Option<Report>,
 ) -> Result<Output> {
     let (mut text, mut objects) = (Vec::new(), Vec::new());
     for Completion { items, score, .. } in shop.complete(garments.iter().map(Garment::query), search)? {
@@ -76,7 +68,7 @@ fn complete(
 
         let role = |item: &Item| item.representation().map_or("", |garment| garment.role()).to_string();
         let heading = format!("Outfit {}: {score}", objects.len());
-        page = page.items(&heading, items.iter().map(|&item| (item, role(item))));
+        page = page.map(|page| page.items(&heading, items.iter().map(|&item| (item, role(item)))));
         text.extend([heading].into_iter().chain(items.iter().map(|item| found_line(item, role(item)))));
     }
     let mut object = objects.first().ok_or("no whole outfit passes the filters")?.clone();
@@ -84,18 +76,18 @@ fn complete(
     Ok((lines(text), object, page))
 }
 
-fn outfit(
-    Arguments { items, photo_or_id, complete: completing, k, html, filters, reading, common }: Arguments,
-) -> Result {
-    let (search, classifier, model) = (filters.search(k)?, common.classifier()?, common.model()?);
-    let shop = Recommender::new(&model, reading.described(items.unwrap_or(sample("")), &common, &classifier, &model)?)?;
+fn outfit(Arguments { items, photo_or_id, complete: completing, k, shopping }: Arguments) -> Result {
+    let search = shopping.filters.search(k)?;
+    let (classifier, model, shop) = shopping.open(items)?;
     let garments =
         photo_or_id.iter().map(|name| Garment::find(name, shop.catalog(), &classifier)).collect::<Result<Vec<_>>>()?;
     let job = if completing || garments.len() < 2 { complete } else { diagnose };
-    let (text, object, page) =
-        job(&shop, &model, &garments, &search, Report::new("Outfits").garments(garments.iter().map(Garment::card)))?;
-    html.map(|path| page.save(path)).transpose()?;
-    common.print(lines(garments.iter().map(ToString::to_string).chain([text])), object)
+    let page = shopping.html.is_some().then(|| Report::new("Outfits").garments(garments.iter().map(Garment::card)));
+    let (text, object, page) = job(&shop, &model, &garments, &search, page)?;
+    if let Some((page, path)) = page.zip(shopping.html.as_ref()) {
+        page.save(path)?;
+    }
+    shopping.common.print(lines(garments.iter().map(ToString::to_string).chain([text])), object)
 }
 
 fn main() -> std::process::ExitCode {

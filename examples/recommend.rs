@@ -4,8 +4,8 @@ mod common;
 
 use std::path::PathBuf;
 
-use common::{Common, Filters, Garment, Reading, Result, found_line, lines, sample};
-use sartor::{Recommender, Report, Search};
+use common::{Garment, Result, Shopping, found_line, lines};
+use sartor::{Report, Search};
 use serde_json::json;
 
 /// Finds the best items of a catalogue to wear with a garment.
@@ -25,31 +25,21 @@ struct Arguments {
     /// From 0, the exact best, to 1, which holds back items that head many lists
     #[arg(long, default_value_t = 0.0)]
     variety: f32,
-    /// Also write a page
-    #[arg(long, value_name = "F")]
-    html: Option<PathBuf>,
     /// Also write every item's latent vector, as JSON lines for a vector database
     #[arg(long, value_name = "F")]
     export: Option<PathBuf>,
     #[command(flatten)]
-    filters: Filters,
-    #[command(flatten)]
-    reading: Reading,
-    #[command(flatten)]
-    common: Common,
+    shopping: Shopping,
 }
 
-fn recommend(
-    Arguments { items, photo_or_id, k, role, variety, html, export, filters, reading, common }: Arguments,
-) -> Result {
-    let search = role.into_iter().fold(filters.search(k)?.variety(variety), Search::role);
-    let (classifier, model) = (common.classifier()?, common.model()?);
-    let shop = Recommender::new(&model, reading.described(items.unwrap_or(sample("")), &common, &classifier, &model)?)?;
+fn recommend(Arguments { items, photo_or_id, k, role, variety, export, shopping }: Arguments) -> Result {
+    let search = role.into_iter().fold(shopping.filters.search(k)?.variety(variety), Search::role);
+    let (classifier, _, shop) = shopping.open(items)?;
     let garment = Garment::find(photo_or_id.as_deref().unwrap_or("white-shirt"), shop.catalog(), &classifier)?;
     let results = shop.recommend(garment.query(), &search)?;
 
     export.map(|path| shop.export_vectors(path)).transpose()?;
-    if let Some(path) = html {
+    if let Some(path) = &shopping.html {
         let page = Report::new("What to wear with it").garments([garment.card()]);
         page.items("Best first", results.iter().map(|found| (found.item, found.score))).save(path)?;
     }
@@ -58,7 +48,7 @@ fn recommend(
     } else {
         lines(results.iter().map(|found| found_line(found.item, found.score)))
     };
-    common.print(format!("{garment}\n{text}"), json!({ "results": results }))
+    shopping.common.print(format!("{garment}\n{text}"), json!({ "results": results }))
 }
 
 fn main() -> std::process::ExitCode {

@@ -2,10 +2,8 @@
 
 mod common;
 
-use std::path::PathBuf;
-
-use common::{Common, Filters, Garment, Reading, Result, found_line, lines, sample};
-use sartor::{Recommender, Report, Search};
+use common::{Garment, Result, Shopping, found_line, lines};
+use sartor::{Report, Search};
 use serde_json::json;
 
 /// Names what clashes in a pair, and finds items that mend it.
@@ -24,21 +22,14 @@ struct Arguments {
     /// How many to find
     #[arg(short, default_value_t = 5)]
     k: usize,
-    /// Also write a page
-    #[arg(long, value_name = "F")]
-    html: Option<PathBuf>,
     #[command(flatten)]
-    filters: Filters,
-    #[command(flatten)]
-    reading: Reading,
-    #[command(flatten)]
-    common: Common,
+    shopping: Shopping,
 }
 
-fn suggest(Arguments { items, top, bottom, keep, k, html, filters, reading, common }: Arguments) -> Result {
-    let search = keep.map(|keep| usize::from(keep == "bottom")).into_iter().fold(filters.search(k)?, Search::keep);
-    let (classifier, model) = (common.classifier()?, common.model()?);
-    let shop = Recommender::new(&model, reading.described(items.unwrap_or(sample("")), &common, &classifier, &model)?)?;
+fn suggest(Arguments { items, top, bottom, keep, k, shopping }: Arguments) -> Result {
+    let search =
+        keep.map(|keep| usize::from(keep == "bottom")).into_iter().fold(shopping.filters.search(k)?, Search::keep);
+    let (classifier, model, shop) = shopping.open(items)?;
     let top = Garment::find(top.as_deref().unwrap_or("striped-t-shirt"), shop.catalog(), &classifier)?;
     let bottom = Garment::find(bottom.as_deref().unwrap_or("floral-skirt"), shop.catalog(), &classifier)?;
     let suggestions = shop.suggest(top.query(), bottom.query(), &search)?;
@@ -46,7 +37,7 @@ fn suggest(Arguments { items, top, bottom, keep, k, html, filters, reading, comm
     explanation.discordant = suggestions.discordant.clone();
 
     let alternatives = || suggestions.alternatives.iter().map(|found| (found.item, found.score));
-    if let Some(path) = html {
+    if let Some(path) = &shopping.html {
         let page = Report::new("What to wear instead").garments([top.card(), bottom.card()]).explanation(&explanation);
         page.items("Alternatives", alternatives()).save(path)?;
     }
@@ -55,7 +46,7 @@ fn suggest(Arguments { items, top, bottom, keep, k, html, filters, reading, comm
         (_, 0) => "No item of the catalogue does better.".into(),
         _ => lines(alternatives().map(|(item, score)| found_line(item, score))),
     };
-    common.print(format!("{top}\n{bottom}\n{explanation}\n{text}"), json!(suggestions))
+    shopping.common.print(format!("{top}\n{bottom}\n{explanation}\n{text}"), json!(suggestions))
 }
 
 fn main() -> std::process::ExitCode {

@@ -5,12 +5,14 @@
 mod query;
 mod reading;
 mod settings;
+mod shop;
 
 use std::process::ExitCode;
 
 pub use query::{Filters, Garment};
 pub use reading::{Reading, label_schema, warn};
 pub use settings::Common;
+pub use shop::Shopping;
 
 pub type Result<T = ()> = std::result::Result<T, sartor::Cause>;
 

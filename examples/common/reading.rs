@@ -65,19 +65,6 @@ impl Reading {
         warn(&described);
         Ok(())
     }
-
-    /// ITEMS, described for a model.
-    pub fn described(
-        &self,
-        path: impl AsRef<Path>,
-        common: &Common,
-        classifier: &AttributeClassifier,
-        model: &CompatibilityModel,
-    ) -> Result<Catalog> {
-        let mut catalog = self.open(path)?;
-        self.describe(&mut catalog, common, classifier, Some(model))?;
-        Ok(catalog)
-    }
 }
 
 /// The schema for a catalogue's labels: the one in `--schema`, or else its own.

@@ -1,0 +1,32 @@
+//! The flags and the set-up of the programs that search a catalogue.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use sartor::{AttributeClassifier, CompatibilityModel, Recommender};
+
+use super::{Common, Filters, Reading, Result, sample};
+
+#[derive(Args)]
+pub struct Shopping {
+    /// Also write a page
+    #[arg(long, value_name = "F")]
+    pub html: Option<PathBuf>,
+    #[command(flatten)]
+    pub filters: Filters,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+impl Shopping {
+    /// The classifier, the model, and ITEMS or else the samples, ready to search.
+    pub fn open(&self, items: Option<String>) -> Result<(AttributeClassifier, CompatibilityModel, Recommender)> {
+        let (classifier, model) = (self.common.classifier()?, self.common.model()?);
+        let mut catalog = self.reading.open(items.unwrap_or(sample("")))?;
+        self.reading.describe(&mut catalog, &self.common, &classifier, Some(&model))?;
+        let shop = Recommender::new(&model, catalog)?;
+        Ok((classifier, model, shop))
+    }
+}
