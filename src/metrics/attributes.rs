@@ -8,7 +8,6 @@ use serde::Serialize;
 use crate::catalog::Catalog;
 use crate::classifier::AttributeClassifier;
 use crate::error::{Error, Result};
-use crate::math;
 
 /// A classifier's figures on labelled photos.
 #[derive(Clone, Debug, Serialize)]
@@ -42,16 +41,13 @@ pub fn evaluate_attributes(classifier: &AttributeClassifier, catalog: &Catalog) 
     let guesses =
         photos.map(|(embedding, given)| Ok((classifier.guess(embedding)?, given))).collect::<Result<Vec<_>>>()?;
     let figures = |attribute: usize| {
-        let rows = guesses
-            .iter()
-            .map(|(guess, given)| (guess.segment_at(attribute).as_slice(), given.of(attribute).collect::<Vec<_>>()));
+        let rows =
+            guesses.iter().map(|(guess, given)| (guess.segment_at(attribute), given.of(attribute).collect::<Vec<_>>()));
         let rows: Vec<_> = rows.filter(|(_, answers)| !answers.is_empty()).collect();
-        let right = rows.iter().filter(|(guess, answers)| {
-            math::argmax(guess.iter().copied()).is_some_and(|top| guess[top] > 0.0 && answers.contains(&top))
-        });
+        let right = rows.iter().filter(|(guess, answers)| guess.likeliest().is_some_and(|top| answers.contains(&top)));
         let one_against_rest =
-            |element| auc(rows.iter().map(|(guess, answers)| (guess[element], answers.contains(&element))));
-        let aucs: Vec<_> = (0..rows.first()?.0.len()).filter_map(one_against_rest).collect();
+            |element| auc(rows.iter().map(|(guess, answers)| (guess.as_slice()[element], answers.contains(&element))));
+        let aucs: Vec<_> = (0..rows.first()?.0.as_slice().len()).filter_map(one_against_rest).collect();
         let auc = if aucs.is_empty() { 0.5 } else { aucs.iter().sum::<f64>() / aucs.len() as f64 };
         let figures = AttributeFigures { accuracy: right.count() as f64 / rows.len() as f64, auc, photos: rows.len() };
         Some((schema.attributes()[attribute].name.clone(), figures))

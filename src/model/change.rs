@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{CompatibilityModel, Cue, Recipe};
+use super::{CompatibilityModel, Cue, Recipe, RolePair, Score};
 use crate::error::Result;
 use crate::math;
 use crate::representation::{SURE, SemanticRepresentation, is_known};
@@ -53,6 +53,14 @@ pub struct Context<'a> {
     pub partner: Vec<f32>,
 }
 
+/// Two garments in a model's schema, encoded and scored.
+pub(crate) struct ScoredPair<'a> {
+    pub roles: &'a RolePair,
+    /// Each garment, with the other's latent vector.
+    pub contexts: [Context<'a>; 2],
+    pub score: Score,
+}
+
 impl Change {
     pub fn discordant(&self, garment: &SemanticRepresentation) -> Discordant {
         let change_to = garment.schema.attributes()[self.attribute].elements[self.element].name.clone();
@@ -75,10 +83,21 @@ impl CompatibilityModel {
         second: &SemanticRepresentation,
         rule: DiscordantRule,
     ) -> Result<Option<Discordant>> {
-        let ([first, second], _) = self.check(first, second)?;
-        let garments = [&*first, &*second];
-        let changes = self.pair_changes(garments, rule)?;
-        Ok(changes.first().map(|change| change.discordant(garments[change.garment])))
+        let ([first, second], roles) = self.check(first, second)?;
+        Ok(self.first_change(&self.scored(roles, [&first, &second]), rule))
+    }
+
+    pub(super) fn first_change(&self, pair: &ScoredPair, rule: DiscordantRule) -> Option<Discordant> {
+        self.pair_changes(pair, rule).first().map(|change| change.discordant(pair.contexts[change.garment].garment))
+    }
+
+    pub(crate) fn scored<'a>(&self, roles: &'a RolePair, garments: [&'a SemanticRepresentation; 2]) -> ScoredPair<'a> {
+        let contexts = [0, 1].map(|side| Context {
+            position: side,
+            garment: garments[side],
+            partner: self.encode(garments[1 - side]),
+        });
+        ScoredPair { roles, score: roles.score(math::dot(&contexts[0].partner, &contexts[1].partner)), contexts }
     }
 
     /// The rule that explanations and suggestions follow.
@@ -86,24 +105,16 @@ impl CompatibilityModel {
         if self.recipe() == Recipe::Paper { DiscordantRule::Prototype } else { DiscordantRule::Gain }
     }
 
-    /// The changes for a pair in the model's schema, best first by `rule`. A good pair has none.
-    pub(crate) fn pair_changes(
-        &self,
-        garments: [&SemanticRepresentation; 2],
-        rule: DiscordantRule,
-    ) -> Result<Vec<Change>> {
-        let (pair, latents) =
-            (self.role_pair(garments[0].role, garments[1].role)?, garments.map(|garment| self.encode(garment)));
-        if pair.score(math::dot(&latents[0], &latents[1])).probability >= 0.5 {
-            return Ok(Vec::new());
+    /// The changes for a pair, best first by `rule`. A good pair has none.
+    pub(crate) fn pair_changes(&self, pair: &ScoredPair, rule: DiscordantRule) -> Vec<Change> {
+        if pair.score.probability >= 0.5 {
+            return Vec::new();
         }
-        let mut changes = self.changes(&[0, 1].map(|side| Context {
-            position: side,
-            garment: garments[side],
-            partner: latents[1 - side].clone(),
-        }));
+        let mut changes = self.changes(&pair.contexts);
         if rule == DiscordantRule::Prototype {
-            let (mut halves, schema) = (self.nearest_prototype(pair, true, garments).prototype.garments, self.schema());
+            let garments = pair.contexts.each_ref().map(|context| context.garment);
+            let (mut halves, schema) =
+                (self.nearest_prototype(pair.roles, true, garments).prototype.garments, self.schema());
             if garments[0].role > garments[1].role {
                 halves.reverse();
             }
@@ -117,7 +128,7 @@ impl CompatibilityModel {
             };
             changes.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
         }
-        Ok(changes)
+        changes
     }
 
     /// Every change that raises the score, by gain, with those to unsure attributes last.

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-use crate::math;
 use crate::representation::SemanticRepresentation;
 use crate::schema::CATEGORY;
 
@@ -21,10 +20,8 @@ pub struct Counts {
 
 /// The likeliest category and colour, each as one number together with the role.
 fn keys(garment: &SemanticRepresentation) -> [Option<usize>; 2] {
-    [CATEGORY, "colour"].map(|name| {
-        let segment = garment.segment(name).filter(|segment| segment.most_likely().is_some())?;
-        Some(math::argmax(segment.as_slice().iter().copied())? * garment.schema.roles().len() + garment.role)
-    })
+    [CATEGORY, "colour"]
+        .map(|name| Some(garment.segment(name)?.likeliest()? * garment.schema.roles().len() + garment.role))
 }
 
 impl Counts {

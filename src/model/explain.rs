@@ -62,7 +62,7 @@ pub struct Explanation {
 impl Cue {
     pub(super) fn new(position: usize, garment: &SemanticRepresentation, attribute: usize) -> Self {
         let segment = garment.segment_at(attribute);
-        let likeliest = math::argmax(segment.as_slice().iter().copied()).unwrap_or(0);
+        let likeliest = segment.likeliest().unwrap_or(0);
         let (element, probability) =
             (&garment.schema.attributes()[attribute].elements[likeliest], segment.as_slice()[likeliest]);
         Self {
@@ -112,10 +112,11 @@ impl CompatibilityModel {
             second: right[column].0.clone(),
             value,
         };
-        let mut discordant = self.discordant(&first, &second, self.rule())?;
+        let scored = self.scored(pair, garments);
+        let mut discordant = self.first_change(&scored, self.rule());
         discordant.iter_mut().for_each(|discordant| discordant.cue.garment = positions[discordant.cue.garment]);
         Ok(Explanation {
-            score: self.score(&first, &second)?,
+            score: scored.score,
             base,
             contributions: terms.into_iter().map(contribution).collect(),
             discordant,

@@ -118,7 +118,7 @@ impl CompatibilityModel {
             .map(|(other, &odds)| if other == weakest { f32::MIN } else { -odds });
         let weakest_pair = [weakest, math::argmax(against).unwrap_or(0)];
         let flawed = outfit.log_odds.iter().flatten().any(|&odds| odds < 0.0);
-        let change = self.changes(&[outfit.context(weakest)?]).first().copied().filter(|_| flawed);
+        let change = if flawed { self.changes(&[outfit.context(weakest)?]).first().copied() } else { None };
         Ok(OutfitExplanation {
             score: outfit.score(),
             fits: outfit.fits(),

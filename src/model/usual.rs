@@ -1,6 +1,5 @@
 //! Which elements are usual for a kind of garment, so that no one is told to find a denim sweater.
 
-use crate::math;
 use crate::representation::{SURE, SemanticRepresentation};
 use crate::schema::Schema;
 
@@ -15,8 +14,8 @@ pub struct Usual(pub Vec<f32>);
 
 /// The row of a garment's category, if that is sure.
 fn category_row(garment: &SemanticRepresentation) -> Option<usize> {
-    let categories = &garment.values[garment.schema.segment(garment.schema.category()?)];
-    let likeliest = math::argmax(categories.iter().copied()).filter(|&likeliest| categories[likeliest] >= SURE)?;
+    let categories = garment.segment_at(garment.schema.category()?);
+    let likeliest = categories.likeliest().filter(|&likeliest| categories.as_slice()[likeliest] >= SURE)?;
     Some(garment.schema.roles().len() + likeliest)
 }
 

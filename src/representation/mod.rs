@@ -88,7 +88,12 @@ impl<'a> Segment<'a> {
 
     /// The most likely element, if the attribute is known.
     pub fn most_likely(&self) -> Option<(&'a str, f32)> {
-        self.elements().nth(math::argmax(self.values.iter().copied())?).filter(|_| self.state == State::Known)
+        self.elements().nth(self.likeliest()?)
+    }
+
+    /// Its position among the elements.
+    pub(crate) fn likeliest(&self) -> Option<usize> {
+        math::argmax(self.values.iter().copied()).filter(|_| self.state == State::Known)
     }
 }
 

@@ -67,7 +67,7 @@ pub struct Attribute {
     pub(crate) head: Option<String>,
 }
 
-/// One value of an [`Attribute`], such as navy.  
+/// One value of an [`Attribute`], such as navy.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]

@@ -102,7 +102,8 @@ impl Recommender {
     pub fn insert(&mut self, item: Item) -> Result<()> {
         let garment =
             item.representation().ok_or_else(|| Error::invalid(item.id(), "this item has not been described"))?;
-        let (role, latent) = (garment.aligned(self.model.schema())?.role, self.model.latent(garment)?);
+        let garment = garment.aligned(self.model.schema())?;
+        let (role, latent) = (garment.role, self.model.encode(&garment));
         let columns: Vec<_> = item.record.metadata.iter().map(|(name, _)| (fold(name), name.clone())).collect();
         self.catalog.insert(item)?;
         self.columns.extend(columns);

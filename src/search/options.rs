@@ -168,10 +168,7 @@ impl<'a> Filter<'a> {
                 .and_then(|column| Some(Condition::Values(column, own.iter().find_map(|item| item.metadata(column))?)));
             let element = |query: &Query<'a>| {
                 let (attribute, garment) = (schema.find_attribute(name)?, within.garment(*query).ok()?);
-                Some(Condition::Elements(
-                    attribute,
-                    vec![schema.find_element(attribute, garment.most_likely(name)?.0)?],
-                ))
+                Some(Condition::Elements(attribute, vec![garment.segment_at(attribute).likeliest()?]))
             };
             queries.iter().find_map(element).or(value).ok_or_else(|| {
                 match column(name).is_some() || schema.attribute(name).is_some() {

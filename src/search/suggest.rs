@@ -35,19 +35,17 @@ impl Recommender {
     ) -> Result<Suggestions<'_>> {
         let queries = [first.into(), second.into()];
         let [first, second] = [self.garment(queries[0])?, self.garment(queries[1])?];
-        let (garments, score) = ([&*first, &*second], self.model.score(&first, &second)?);
-        let (pair, free) = (self.model.role_pair(first.role, second.role)?, free(search, 2)?);
-        let contexts = [0, 1].map(|side| Context {
-            position: side,
-            garment: garments[side],
-            partner: self.model.encode(garments[1 - side]),
-        });
-        let mut changes = self.model.pair_changes(garments, self.model.rule())?;
+        let (roles, free) = (self.model.role_pair(first.role, second.role)?, free(search, 2)?);
+        let pair = self.model.scored(roles, [&first, &second]);
+        let mut changes = self.model.pair_changes(&pair, self.model.rule());
         changes.retain(|change| free.contains(&change.garment));
-        let rescore = |value| (pair.score(value), pair.score(value).probability);
+        let rescore = |value| {
+            let score = roles.score(value);
+            (score, score.probability)
+        };
         let (discordant, alternatives) =
-            self.replace(&contexts, &changes, &Filter::new(search, self, &queries)?, search.k, rescore);
-        Ok(Suggestions { score, discordant, alternatives })
+            self.replace(&pair.contexts, &changes, &Filter::new(search, self, &queries)?, search.k, rescore);
+        Ok(Suggestions { score: pair.score, discordant, alternatives })
     }
 
     /// Items to wear in place of an outfit's weakest, of those that [`Search::keep`] does not pin.
@@ -84,9 +82,11 @@ impl Recommender {
         rescore: impl Fn(f32) -> (S, f32),
     ) -> (Option<Discordant>, Vec<Found<'_, S>>) {
         let better = |Context { position, garment, partner }: &Context| {
+            if !changes.iter().any(|change| change.garment == *position) {
+                return Vec::new();
+            }
             let (shelf, own) = (&self.shelves[garment.role], math::dot(&self.model.encode(garment), partner));
-            let slots = (0..shelf.len()).filter(|_| changes.iter().any(|change| change.garment == *position));
-            let better = slots
+            let better = (0..shelf.len())
                 .map(|slot| (math::dot(shelf.latent(slot), partner), slot))
                 .filter(|&(score, _)| score > own + MARGIN);
             better

@@ -4,7 +4,7 @@ use rand::rngs::ChaCha8Rng;
 
 use crate::metrics::dataset::{Case, Dataset, Pool, Set};
 use crate::model::CompatibilityModel;
-use crate::model::calibration::{Calibration, Example, OutfitCalibration, logistic};
+use crate::model::calibration::{Calibration, OutfitCalibration};
 
 /// A model that has learned nothing gets this, so that its probabilities all sit near 0.5.
 const LEAST_SLOPE: f64 = 1e-3;
@@ -64,4 +64,39 @@ pub fn outfits(
     let prior = model.learned.outfit;
     let [slope, offset] = logistic(&examples, [(prior.slope.into(), 2.0), (prior.offset.into(), 2.0)]);
     OutfitCalibration { slope: slope.max(0.0) as f32, offset: offset as f32 }
+}
+
+/// An example for [`logistic`].
+struct Example {
+    /// Log-odds that are there before any fitting.
+    fixed: f64,
+    features: [f64; 2],
+    positive: bool,
+    weight: f64,
+}
+
+/// Two coefficients of a logistic regression, by Newton's method, each under a Gaussian prior of
+/// `(mean, precision)`.
+fn logistic(examples: &[Example], priors: [(f64, f64); 2]) -> [f64; 2] {
+    let mut fit = priors.map(|(mean, _)| mean);
+    for _ in 0..50 {
+        let mut gradient = [0, 1].map(|i| priors[i].1 * (fit[i] - priors[i].0));
+        let [mut aa, mut ab, mut bb] = [priors[0].1, 0.0, priors[1].1];
+        for &Example { fixed, features: [a, b], positive, weight } in examples {
+            let probability = 1.0 / (1.0 + (-fixed - fit[0] * a - fit[1] * b).exp());
+            let error = weight * (probability - f64::from(u8::from(positive)));
+            gradient = [gradient[0] + error * a, gradient[1] + error * b];
+            // The floor keeps a step from overshooting where the curve is flat.
+            let curvature = weight * (probability * (1.0 - probability)).max(0.02);
+            [aa, ab, bb] = [aa + curvature * a * a, ab + curvature * a * b, bb + curvature * b * b];
+        }
+        let determinant = aa * bb - ab * ab;
+        let step =
+            [(bb * gradient[0] - ab * gradient[1]) / determinant, (aa * gradient[1] - ab * gradient[0]) / determinant];
+        fit = [fit[0] - step[0], fit[1] - step[1]];
+        if step[0].abs() + step[1].abs() < 1e-6 {
+            break;
+        }
+    }
+    fit
 }
