@@ -26,21 +26,41 @@ struct Arguments {
     common: Common,
 }
 
-fn attributes(Arguments { test, train, out, reading, common }: Arguments) -> Result {
-    let (mut test, train) = (reading.open(test)?, train.map(|path| reading.open(path)).transpose()?);
+fn attributes(
+    Arguments {
+        test,
+        train,
+        out,
+        reading,
+        common,
+    }: Arguments,
+) -> Result {
+    let (mut test, train) = (
+        reading.open(test)?,
+        train.map(|path| reading.open(path)).transpose()?,
+    );
     let mut classifier = match common.classifier {
         Some(_) => common.classifier()?,
         None => {
-            let unseen = train.iter().flatten().filter(|item| test.get(item.id()).is_none());
+            let unseen = train
+                .iter()
+                .flatten()
+                .filter(|item| test.get(item.id()).is_none());
             let both = Catalog::from_items(test.iter().chain(unseen).cloned())?;
-            AttributeClassifier::from_words(common.encoder()?, &common::label_schema(&both, &common)?)?
+            AttributeClassifier::from_words(
+                common.encoder()?,
+                &common::label_schema(&both, &common)?,
+            )?
         }
     };
     common::warn(&test.describe_with(&classifier, &reading.options())?);
     if let Some(mut train) = train {
         common::warn(&train.describe_with(&classifier, &reading.options())?);
-        classifier = classifier
-            .fit(train.iter().filter_map(|item| Some((item.embedding()?, item.labels(classifier.schema())))))?;
+        classifier = classifier.fit(
+            train
+                .iter()
+                .filter_map(|item| Some((item.embedding()?, item.labels(classifier.schema())))),
+        )?;
     }
     out.map(|path| classifier.save(path)).transpose()?;
     let evaluation = sartor::evaluate_attributes(&classifier, &test)?;

@@ -23,7 +23,14 @@ struct Arguments {
     common: Common,
 }
 
-fn describe(Arguments { items, out, reading, common }: Arguments) -> Result {
+fn describe(
+    Arguments {
+        items,
+        out,
+        reading,
+        common,
+    }: Arguments,
+) -> Result {
     let mut catalog = reading.open(&items[0])?;
     for path in &items[1..] {
         catalog.merge(reading.open(path)?)?;
@@ -43,9 +50,15 @@ fn describe(Arguments { items, out, reading, common }: Arguments) -> Result {
     let photos_per_s = described.encoded as f64 / start.elapsed().as_secs_f64();
 
     common::warn(&described);
-    let roles: Value = catalog.iter().filter_map(|item| Some((item.id(), item.representation()?.role()))).collect();
-    let skipped: Value =
-        described.skipped.iter().map(|(id, why)| json!({ "id": id, "reason": why.to_string() })).collect();
+    let roles: Value = catalog
+        .iter()
+        .filter_map(|item| Some((item.id(), item.representation()?.role())))
+        .collect();
+    let skipped: Value = described
+        .skipped
+        .iter()
+        .map(|(id, why)| json!({ "id": id, "reason": why.to_string() }))
+        .collect();
     let (items, encoded) = (described.items, described.encoded);
     common.print(
         format!(

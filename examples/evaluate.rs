@@ -25,13 +25,29 @@ struct Arguments {
     common: Common,
 }
 
-fn evaluate(Arguments { items, triplets, blanks, reading, common }: Arguments) -> Result {
-    let (model, mut catalog, mut options) = (common.model()?, reading.open(items)?, PairingOptions::default());
+fn evaluate(
+    Arguments {
+        items,
+        triplets,
+        blanks,
+        reading,
+        common,
+    }: Arguments,
+) -> Result {
+    let (model, mut catalog, mut options) = (
+        common.model()?,
+        reading.open(items)?,
+        PairingOptions::default(),
+    );
     options.skip_unknown = true;
-    let triplets = triplets.map(|path| Pairings::read_with(path, &catalog, &options)).transpose()?;
+    let triplets = triplets
+        .map(|path| Pairings::read_with(path, &catalog, &options))
+        .transpose()?;
     let blanks = blanks.map(Blanks::read).transpose()?.unwrap_or_default();
     if !catalog.has_photos() {
-        triplets.iter().for_each(|triplets| triplets.assign_roles(&mut catalog));
+        triplets
+            .iter()
+            .for_each(|triplets| triplets.assign_roles(&mut catalog));
     }
     reading.describe(&mut catalog, &common, &common.classifier()?, Some(&model))?;
     if let Some(triplets) = triplets {

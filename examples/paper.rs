@@ -33,17 +33,35 @@ struct Arguments {
     common: Common,
 }
 
-fn paper(Arguments { train, valid, test, items, labels, seeds, reading, common }: Arguments) -> Result {
+fn paper(
+    Arguments {
+        train,
+        valid,
+        test,
+        items,
+        labels,
+        seeds,
+        reading,
+        common,
+    }: Arguments,
+) -> Result {
     let files = labels.iter().map(|pair| {
-        pair.split_once('=').map(|(name, path)| (name, path.as_ref())).ok_or("--labels: expected ATTRIBUTE=FILE")
+        pair.split_once('=')
+            .map(|(name, path)| (name, path.as_ref()))
+            .ok_or("--labels: expected ATTRIBUTE=FILE")
     });
     let mut catalog = match items {
         Some(path) => reading.open(path)?,
         None => Catalog::from_label_files(&files.collect::<std::result::Result<Vec<_>, _>>()?)?,
     };
-    let [train, valid, test] =
-        [Pairings::read(train, &catalog)?, Pairings::read(valid, &catalog)?, Pairings::read(test, &catalog)?];
-    [&train, &valid, &test].into_iter().for_each(|triplets| triplets.assign_roles(&mut catalog));
+    let [train, valid, test] = [
+        Pairings::read(train, &catalog)?,
+        Pairings::read(valid, &catalog)?,
+        Pairings::read(test, &catalog)?,
+    ];
+    [&train, &valid, &test]
+        .into_iter()
+        .for_each(|triplets| triplets.assign_roles(&mut catalog));
     reading.describe(&mut catalog, &common, &common.classifier()?, None)?;
 
     let mut item_loss_only = TrainOptions::new(Recipe::Paper);

@@ -32,23 +32,49 @@ struct Arguments {
     shopping: Shopping,
 }
 
-fn recommend(Arguments { items, photo_or_id, k, role, variety, export, shopping }: Arguments) -> Result {
-    let search = role.into_iter().fold(shopping.filters.search(k)?.variety(variety), Search::role);
+fn recommend(
+    Arguments {
+        items,
+        photo_or_id,
+        k,
+        role,
+        variety,
+        export,
+        shopping,
+    }: Arguments,
+) -> Result {
+    let search = role
+        .into_iter()
+        .fold(shopping.filters.search(k)?.variety(variety), Search::role);
     let (classifier, _, shop) = shopping.open(items)?;
-    let garment = Garment::find(photo_or_id.as_deref().unwrap_or("white-shirt"), shop.catalog(), &classifier)?;
+    let garment = Garment::find(
+        photo_or_id.as_deref().unwrap_or("white-shirt"),
+        shop.catalog(),
+        &classifier,
+    )?;
     let results = shop.recommend(garment.query(), &search)?;
 
     export.map(|path| shop.export_vectors(path)).transpose()?;
     if let Some(path) = &shopping.html {
         let page = Report::new("What to wear with it").garments([garment.card()]);
-        page.items("Best first", results.iter().map(|found| (found.item, found.score))).save(path)?;
+        page.items(
+            "Best first",
+            results.iter().map(|found| (found.item, found.score)),
+        )
+        .save(path)?;
     }
     let text = if results.is_empty() {
         "No item passes the filters.".into()
     } else {
-        lines(results.iter().map(|found| found_line(found.item, found.score)))
+        lines(
+            results
+                .iter()
+                .map(|found| found_line(found.item, found.score)),
+        )
     };
-    shopping.common.print(format!("{garment}\n{text}"), json!({ "results": results }))
+    shopping
+        .common
+        .print(format!("{garment}\n{text}"), json!({ "results": results }))
 }
 
 fn main() -> std::process::ExitCode {

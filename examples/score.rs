@@ -27,16 +27,31 @@ struct Arguments {
     common: Common,
 }
 
-fn score(Arguments { mut photos, roles, categories, html, common }: Arguments) -> Result {
+fn score(
+    Arguments {
+        mut photos,
+        roles,
+        categories,
+        html,
+        common,
+    }: Arguments,
+) -> Result {
     if photos.is_empty() {
         photos = vec![sample("striped-t-shirt.jpg"), sample("blue-jeans.jpg")];
     }
     let (classifier, model) = (common.classifier()?, common.model()?);
     let describe = |position: usize| {
-        let labels = roles.get(position).into_iter().filter(|role| !role.is_empty()).fold(Labels::new(), Labels::role);
+        let labels = roles
+            .get(position)
+            .into_iter()
+            .filter(|role| !role.is_empty())
+            .fold(Labels::new(), Labels::role);
         Garment::from_photo(
             &photos[position],
-            &categories.get(position).into_iter().fold(labels, Labels::category),
+            &categories
+                .get(position)
+                .into_iter()
+                .fold(labels, Labels::category),
             &classifier,
         )
     };

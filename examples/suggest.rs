@@ -26,19 +26,45 @@ struct Arguments {
     shopping: Shopping,
 }
 
-fn suggest(Arguments { items, top, bottom, keep, k, shopping }: Arguments) -> Result {
-    let search =
-        keep.map(|keep| usize::from(keep == "bottom")).into_iter().fold(shopping.filters.search(k)?, Search::keep);
+fn suggest(
+    Arguments {
+        items,
+        top,
+        bottom,
+        keep,
+        k,
+        shopping,
+    }: Arguments,
+) -> Result {
+    let search = keep
+        .map(|keep| usize::from(keep == "bottom"))
+        .into_iter()
+        .fold(shopping.filters.search(k)?, Search::keep);
     let (classifier, model, shop) = shopping.open(items)?;
-    let top = Garment::find(top.as_deref().unwrap_or("striped-t-shirt"), shop.catalog(), &classifier)?;
-    let bottom = Garment::find(bottom.as_deref().unwrap_or("floral-skirt"), shop.catalog(), &classifier)?;
+    let top = Garment::find(
+        top.as_deref().unwrap_or("striped-t-shirt"),
+        shop.catalog(),
+        &classifier,
+    )?;
+    let bottom = Garment::find(
+        bottom.as_deref().unwrap_or("floral-skirt"),
+        shop.catalog(),
+        &classifier,
+    )?;
     let suggestions = shop.suggest(top.query(), bottom.query(), &search)?;
     let mut explanation = model.explain(&top.representation, &bottom.representation)?;
     explanation.discordant = suggestions.discordant.clone();
 
-    let alternatives = || suggestions.alternatives.iter().map(|found| (found.item, found.score));
+    let alternatives = || {
+        suggestions
+            .alternatives
+            .iter()
+            .map(|found| (found.item, found.score))
+    };
     if let Some(path) = &shopping.html {
-        let page = Report::new("What to wear instead").garments([top.card(), bottom.card()]).explanation(&explanation);
+        let page = Report::new("What to wear instead")
+            .garments([top.card(), bottom.card()])
+            .explanation(&explanation);
         page.items("Alternatives", alternatives()).save(path)?;
     }
     let text = match (&suggestions.discordant, suggestions.alternatives.len()) {
@@ -46,7 +72,10 @@ fn suggest(Arguments { items, top, bottom, keep, k, shopping }: Arguments) -> Re
         (_, 0) => "No item of the catalogue does better.".into(),
         _ => lines(alternatives().map(|(item, score)| found_line(item, score))),
     };
-    shopping.common.print(format!("{top}\n{bottom}\n{explanation}\n{text}"), json!(suggestions))
+    shopping.common.print(
+        format!("{top}\n{bottom}\n{explanation}\n{text}"),
+        json!(suggestions),
+    )
 }
 
 fn main() -> std::process::ExitCode {

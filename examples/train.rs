@@ -51,34 +51,64 @@ struct Arguments {
 }
 
 fn train(arguments: Arguments) -> Result {
-    let Arguments { reading, common, .. } = &arguments;
+    let Arguments {
+        reading, common, ..
+    } = &arguments;
     let device = common.device()?;
     let mut options = match arguments.from.as_ref().or(common.model.as_ref()) {
         Some(name) if name.as_os_str() == "builtin" => {
             TrainOptions::fine_tuning(&CompatibilityModel::pretrained(&device)?)
         }
         Some(path) => TrainOptions::fine_tuning(&CompatibilityModel::load(path, &device)?),
-        None => TrainOptions::new(if arguments.recipe == "paper" { Recipe::Paper } else { Recipe::Default }),
+        None => TrainOptions::new(if arguments.recipe == "paper" {
+            Recipe::Paper
+        } else {
+            Recipe::Default
+        }),
     };
     (options.seed, options.epochs) = (arguments.seed, arguments.epochs.unwrap_or(options.epochs));
 
     let (mut catalog, mut columns) = (reading.open(&arguments.items)?, PairingOptions::default());
     columns.skip_unknown = arguments.skip_unknown;
-    options.validation =
-        arguments.valid.as_ref().map(|path| Pairings::read_with(path, &catalog, &columns)).transpose()?;
-    (columns.outfit_column, columns.item_column) = (arguments.outfit_column.clone(), arguments.item_column.clone());
+    options.validation = arguments
+        .valid
+        .as_ref()
+        .map(|path| Pairings::read_with(path, &catalog, &columns))
+        .transpose()?;
+    (columns.outfit_column, columns.item_column) = (
+        arguments.outfit_column.clone(),
+        arguments.item_column.clone(),
+    );
     let pairings = Pairings::read_with(&arguments.pairs_or_outfits, &catalog, &columns)?;
     if !catalog.has_photos() {
-        options.validation.iter().chain([&pairings]).for_each(|pairings| pairings.assign_roles(&mut catalog));
+        options
+            .validation
+            .iter()
+            .chain([&pairings])
+            .for_each(|pairings| pairings.assign_roles(&mut catalog));
     }
-    reading.describe(&mut catalog, common, &common.classifier()?, options.start.as_ref())?;
+    reading.describe(
+        &mut catalog,
+        common,
+        &common.classifier()?,
+        options.start.as_ref(),
+    )?;
 
     let start = Instant::now();
-    let Trained { model, valid_auc, epoch, pairs, skipped, .. } =
-        sartor::train_with(&catalog, &pairings, &options, &device, |epoch| {
-            eprintln!("epoch {}: validation AUC {:.4}", epoch.number, epoch.valid_auc);
-            ControlFlow::Continue(())
-        })?;
+    let Trained {
+        model,
+        valid_auc,
+        epoch,
+        pairs,
+        skipped,
+        ..
+    } = sartor::train_with(&catalog, &pairings, &options, &device, |epoch| {
+        eprintln!(
+            "epoch {}: validation AUC {:.4}",
+            epoch.number, epoch.valid_auc
+        );
+        ControlFlow::Continue(())
+    })?;
     let seconds = start.elapsed().as_secs_f64();
     model.save(&arguments.out)?;
     common.print(

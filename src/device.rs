@@ -51,10 +51,16 @@ pub(crate) fn is_native(device: &Device) -> bool {
 }
 
 /// An `f32` tensor, whatever the device's default type.
-pub(crate) fn upload<const D: usize>(values: Vec<f32>, shape: [usize; D], device: &Device) -> Tensor<D> {
+pub(crate) fn upload<const D: usize>(
+    values: Vec<f32>,
+    shape: [usize; D],
+    device: &Device,
+) -> Tensor<D> {
     Tensor::from_data(TensorData::new(values, shape), (device, DType::F32))
 }
 
 pub(crate) fn download<const D: usize>(tensor: Tensor<D>) -> Result<Vec<f32>> {
-    tensor.try_into_vec_as().map_err(|cause| Error::Device(format!("the device failed: {cause}")))
+    tensor
+        .try_into_vec_as()
+        .map_err(|cause| Error::Device(format!("the device failed: {cause}")))
 }

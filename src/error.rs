@@ -11,11 +11,17 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// What went wrong. Each message is complete, and names the file, row or value at fault.
 #[derive(thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each field is explained by its variant's message")]
+#[allow(
+    missing_docs,
+    reason = "each field is explained by its variant's message"
+)]
 pub enum Error {
     /// A file could not be read or written.
     #[error("{}: {source}", path.display())]
-    Io { path: PathBuf, source: std::io::Error },
+    Io {
+        path: PathBuf,
+        source: std::io::Error,
+    },
 
     /// A photo is broken, too large or in an unsupported format.
     #[error("{photo}: {source}")]
@@ -57,7 +63,11 @@ pub enum Error {
 
     /// A role, attribute, element or item that is not known.
     #[error("unknown {kind} {name:?}{hint}")]
-    Unknown { kind: String, name: String, hint: String },
+    Unknown {
+        kind: String,
+        name: String,
+        hint: String,
+    },
 
     /// Things that were not made for each other, such as a model and another classifier's output.
     #[error("{0}")]
@@ -65,15 +75,28 @@ pub enum Error {
 
     /// Two garments that cannot be scored together.
     #[error("cannot score {first} with {second}: {reason}")]
-    Roles { first: String, second: String, reason: &'static str },
+    Roles {
+        first: String,
+        second: String,
+        reason: &'static str,
+    },
 
     /// A row of a table is at fault. Rows count from 1, as a text editor shows them.
     #[error("{}, row {row}: {reason}", path.display())]
-    Row { path: PathBuf, row: usize, reason: String },
+    Row {
+        path: PathBuf,
+        row: usize,
+        reason: String,
+    },
 
     /// Two rows give one item different values.
     #[error("{}: rows {} and {} give {id:?} different values for {column:?}", path.display(), rows.0, rows.1)]
-    Conflict { path: PathBuf, id: String, column: String, rows: (usize, usize) },
+    Conflict {
+        path: PathBuf,
+        id: String,
+        column: String,
+        rows: (usize, usize),
+    },
 
     /// An option or argument is out of range.
     #[error("{field}: {reason}")]
@@ -97,29 +120,50 @@ impl std::fmt::Debug for Error {
 
 impl Error {
     pub(crate) fn io(path: &Path) -> impl Fn(std::io::Error) -> Self + Copy {
-        move |source| Self::Io { path: path.into(), source }
+        move |source| Self::Io {
+            path: path.into(),
+            source,
+        }
     }
 
     pub(crate) fn file(path: &Path, reason: impl ToString) -> Self {
-        Self::File { path: path.into(), reason: reason.to_string() }
+        Self::File {
+            path: path.into(),
+            reason: reason.to_string(),
+        }
     }
 
     pub(crate) fn invalid(field: &str, reason: impl ToString) -> Self {
-        Self::Invalid { field: field.into(), reason: reason.to_string() }
+        Self::Invalid {
+            field: field.into(),
+            reason: reason.to_string(),
+        }
     }
 
     /// `known` is listed in the message when it is short enough to help.
-    pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(crate) fn unknown<'a>(
+        kind: &str,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
         let known: Vec<_> = known.into_iter().take(65).collect();
         let hint = match known.len() {
             1..=64 => format!("; expected one of: {}", known.join(", ")),
             _ => String::new(),
         };
-        Self::Unknown { kind: kind.into(), name: name.into(), hint }
+        Self::Unknown {
+            kind: kind.into(),
+            name: name.into(),
+            hint,
+        }
     }
 }
 
 /// Checks one option.
 pub(crate) fn require(holds: bool, field: &str, reason: &str) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::invalid(field, reason)) }
+    if holds {
+        Ok(())
+    } else {
+        Err(Error::invalid(field, reason))
+    }
 }

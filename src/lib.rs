@@ -22,7 +22,10 @@ pub use burn;
 pub use burn::tensor::Device;
 pub use image;
 
-pub use catalog::{Blanks, Catalog, Columns, DescribeOptions, Described, Item, PairingOptions, Pairings, UnknownLabel};
+pub use catalog::{
+    Blanks, Catalog, Columns, DescribeOptions, Described, Item, PairingOptions, Pairings,
+    UnknownLabel,
+};
 pub use classifier::AttributeClassifier;
 #[cfg(any(feature = "flex", feature = "ndarray"))]
 pub use device::cpu;
@@ -32,11 +35,12 @@ pub use device::ndarray;
 pub use encoder::{Embedding, Encoder, EncoderBuilder, Kernel};
 pub use error::{Cause, Error, Result};
 pub use metrics::{
-    AttributeEvaluation, AttributeFigures, BlanksEvaluation, Evaluation, evaluate, evaluate_attributes, evaluate_blanks,
+    AttributeEvaluation, AttributeFigures, BlanksEvaluation, Evaluation, evaluate,
+    evaluate_attributes, evaluate_blanks,
 };
 pub use model::{
-    CompatibilityModel, Contribution, Cue, Discordant, DiscordantRule, Explanation, NearestPrototype,
-    OutfitExplanation, OutfitScore, Prototype, Recipe, Score,
+    CompatibilityModel, Contribution, Cue, Discordant, DiscordantRule, Explanation,
+    NearestPrototype, OutfitExplanation, OutfitScore, Prototype, Recipe, Score,
 };
 pub use photo::Photo;
 pub use progress::{Progress, Stage};

@@ -12,7 +12,8 @@ fn fold_pairs(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
         sums = std::array::from_fn(|lane| sums[lane] + term(a[lane], b[lane]));
     }
     let tail: f32 = a_tail.iter().zip(b_tail).map(|(&a, &b)| term(a, b)).sum();
-    let quarters: [f32; 4] = std::array::from_fn(|i| sums[i] + sums[i + 4] + sums[i + 8] + sums[i + 12]);
+    let quarters: [f32; 4] =
+        std::array::from_fn(|i| sums[i] + sums[i + 4] + sums[i + 8] + sums[i + 12]);
     quarters.iter().sum::<f32>() + tail
 }
 
@@ -27,7 +28,9 @@ pub fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
 /// `sum += factor * row`
 #[inline(always)]
 pub fn add_scaled(sum: &mut [f32], factor: f32, row: &[f32]) {
-    sum.iter_mut().zip(row).for_each(|(sum, value)| *sum += factor * value);
+    sum.iter_mut()
+        .zip(row)
+        .for_each(|(sum, value)| *sum += factor * value);
 }
 
 pub fn scale(values: &mut [f32], factor: f32) {
@@ -48,7 +51,10 @@ pub fn sigmoid(x: f32) -> f32 {
 
 /// The position of the largest value; the first of equals.
 pub fn argmax(values: impl IntoIterator<Item = f32>) -> Option<usize> {
-    let best = values.into_iter().enumerate().reduce(|best, next| if next.1 > best.1 { next } else { best });
+    let best = values
+        .into_iter()
+        .enumerate()
+        .reduce(|best, next| if next.1 > best.1 { next } else { best });
     best.map(|(position, _)| position)
 }
 
@@ -77,17 +83,24 @@ pub fn add_product(sum: &mut [f32], factors: &[f32], rows: &[f32]) {
             let (blocks, tail) = sum.as_chunks_mut::<BLOCK>();
             for (position, block) in blocks.iter_mut().enumerate() {
                 let mut held = *block;
-                for (row, &factor) in factors.iter().enumerate().filter(|(_, factor)| **factor != 0.0) {
-                    add_scaled(&mut held, factor, &rows[row * width + position * BLOCK..][..BLOCK]);
+                for (row, &factor) in factors
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, factor)| **factor != 0.0)
+                {
+                    add_scaled(
+                        &mut held,
+                        factor,
+                        &rows[row * width + position * BLOCK..][..BLOCK],
+                    );
                 }
                 *block = held;
             }
             if !tail.is_empty() {
                 let start = width - tail.len();
-                factors
-                    .iter()
-                    .enumerate()
-                    .for_each(|(row, &factor)| add_scaled(tail, factor, &rows[row * width + start..]));
+                factors.iter().enumerate().for_each(|(row, &factor)| {
+                    add_scaled(tail, factor, &rows[row * width + start..])
+                });
             }
         }
     }

@@ -13,13 +13,24 @@ pub struct Parameter {
 
 impl Parameter {
     pub fn new(value: Tensor<2>, weight_decay: f32) -> Self {
-        let optimiser = AdamWConfig::new().with_weight_decay(weight_decay).with_epsilon(1e-8).build();
-        Self { value: value.autodiff().require_grad(), optimiser, state: None, non_negative: false }
+        let optimiser = AdamWConfig::new()
+            .with_weight_decay(weight_decay)
+            .with_epsilon(1e-8)
+            .build();
+        Self {
+            value: value.autodiff().require_grad(),
+            optimiser,
+            state: None,
+            non_negative: false,
+        }
     }
 
     /// Clips it at zero after every step.
     pub fn non_negative(self) -> Self {
-        Self { non_negative: true, ..self }
+        Self {
+            non_negative: true,
+            ..self
+        }
     }
 
     pub fn tracked(&self) -> Tensor<2> {
@@ -32,9 +43,19 @@ impl Parameter {
 
     /// One step of Adam, if the loss depended on it.
     pub fn step(&mut self, gradients: &mut Gradients, rate: f32) {
-        let Some(gradient) = self.value.grad_remove(gradients) else { return };
-        let (value, state) = self.optimiser.step(rate.into(), self.untracked(), gradient, self.state.take());
-        self.value = if self.non_negative { value.clamp_min(0.0) } else { value }.autodiff().require_grad();
+        let Some(gradient) = self.value.grad_remove(gradients) else {
+            return;
+        };
+        let (value, state) =
+            self.optimiser
+                .step(rate.into(), self.untracked(), gradient, self.state.take());
+        self.value = if self.non_negative {
+            value.clamp_min(0.0)
+        } else {
+            value
+        }
+        .autodiff()
+        .require_grad();
         self.state = state;
     }
 }

@@ -33,7 +33,11 @@ pub(crate) struct Listener(pub Option<Arc<dyn Fn(Progress) + Send + Sync>>);
 impl Listener {
     pub fn report(&self, stage: Stage, done: usize, total: usize) {
         if let Some(callback) = &self.0 {
-            callback(Progress { stage, done: done as u64, total: total as u64 });
+            callback(Progress {
+                stage,
+                done: done as u64,
+                total: total as u64,
+            });
         }
     }
 }

@@ -10,14 +10,22 @@ use crate::support;
 
 pub fn run(criterion: &mut Criterion, model: &CompatibilityModel) {
     let folder = tempfile::tempdir().unwrap();
-    let (table, saved) = (folder.path().join("items.csv"), folder.path().join("items.sartor"));
+    let (table, saved) = (
+        folder.path().join("items.csv"),
+        folder.path().join("items.sartor"),
+    );
     for items in [1000, 10_000, 100_000] {
-        let catalog = LazyCell::new(|| support::wardrobe(model.schema(), &["top", "bottom"], items / 2, 0));
+        let catalog =
+            LazyCell::new(|| support::wardrobe(model.schema(), &["top", "bottom"], items / 2, 0));
         criterion.bench_function(&format!("read_table/{items}"), |bencher| {
-            let rows =
-                (0..items).map(|number| format!("{number},{number}.jpg,Shirts,Navy,Oxford shirt {number},39.90\n"));
-            std::fs::write(&table, String::from("id,image,category,colour,name,price\n") + &String::from_iter(rows))
-                .unwrap();
+            let rows = (0..items).map(|number| {
+                format!("{number},{number}.jpg,Shirts,Navy,Oxford shirt {number},39.90\n")
+            });
+            std::fs::write(
+                &table,
+                String::from("id,image,category,colour,name,price\n") + &String::from_iter(rows),
+            )
+            .unwrap();
             bencher.iter(|| Catalog::open(&table).unwrap());
         });
         criterion.bench_function(&format!("save/{items}"), |bencher| {
@@ -36,7 +44,8 @@ pub fn run(criterion: &mut Criterion, model: &CompatibilityModel) {
             );
         });
         criterion.bench_function(&format!("train_one_epoch/{items}"), |bencher| {
-            let (catalog, mut random, mut options) = (&*catalog, support::random(0), TrainOptions::default());
+            let (catalog, mut random, mut options) =
+                (&*catalog, support::random(0), TrainOptions::default());
             let mut id = |role| format!("{role}-{}", random.random_range(..items / 2));
             let pairs = Pairings::from_pairs((0..items).map(|_| (id("top"), id("bottom"))));
             options.epochs = 1;

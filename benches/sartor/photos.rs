@@ -11,17 +11,29 @@ use crate::support;
 /// A sample at this size, with a camera's noise so that it compresses as a photo does.
 fn jpeg(width: u32, height: u32) -> Vec<u8> {
     let sample = image::open(support::path("assets/samples/floral-skirt.jpg")).unwrap();
-    let (mut pixels, mut random) =
-        (sample.resize_exact(width, height, image::imageops::Triangle).into_rgb8(), support::random(0));
-    pixels.iter_mut().for_each(|level| *level = level.saturating_sub(random.random_range(0..16)));
+    let (mut pixels, mut random) = (
+        sample
+            .resize_exact(width, height, image::imageops::Triangle)
+            .into_rgb8(),
+        support::random(0),
+    );
+    pixels
+        .iter_mut()
+        .for_each(|level| *level = level.saturating_sub(random.random_range(0..16)));
     let mut bytes = Vec::new();
-    image::codecs::jpeg::JpegEncoder::new_with_quality(&mut bytes, 85).encode_image(&pixels).unwrap();
+    image::codecs::jpeg::JpegEncoder::new_with_quality(&mut bytes, 85)
+        .encode_image(&pixels)
+        .unwrap();
     bytes
 }
 
 pub fn run(criterion: &mut Criterion) {
     let classifier = LazyCell::new(|| AttributeClassifier::pretrained(&cpu()).unwrap());
-    for (size, width, height) in [("small", 300, 400), ("12 MP", 3000, 4000), ("48 MP", 6000, 8000)] {
+    for (size, width, height) in [
+        ("small", 300, 400),
+        ("12 MP", 3000, 4000),
+        ("48 MP", 6000, 8000),
+    ] {
         let photo = LazyCell::new(|| jpeg(width, height));
         criterion.bench_function(&format!("decode/{size}"), |bencher| {
             let photo = Photo::from(&*photo);

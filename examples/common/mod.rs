@@ -34,10 +34,20 @@ pub fn sample(name: &str) -> String {
 
 /// One line for each item.
 pub fn lines<T: std::fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join("\n")
+    items
+        .into_iter()
+        .map(|item| item.to_string())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// A result, with what it is.
 pub fn found_line(item: &sartor::Item, score: impl std::fmt::Display) -> String {
-    format!("  {}: {score} ({})", item.id(), item.representation().map(ToString::to_string).unwrap_or_default())
+    format!(
+        "  {}: {score} ({})",
+        item.id(),
+        item.representation()
+            .map(ToString::to_string)
+            .unwrap_or_default()
+    )
 }

@@ -21,11 +21,15 @@ pub struct Filters {
 
 impl Filters {
     pub fn search(&self, k: usize) -> Result<Search> {
-        self.having.iter().try_fold(self.same.iter().fold(Search::best(k), Search::same), |search, filter| {
-            let (name, value) =
-                filter.split_once('=').ok_or_else(|| format!("--where {filter}: expected NAME=VALUE"))?;
-            Ok(search.having(name, value))
-        })
+        self.having.iter().try_fold(
+            self.same.iter().fold(Search::best(k), Search::same),
+            |search, filter| {
+                let (name, value) = filter
+                    .split_once('=')
+                    .ok_or_else(|| format!("--where {filter}: expected NAME=VALUE"))?;
+                Ok(search.having(name, value))
+            },
+        )
     }
 }
 
@@ -38,7 +42,11 @@ pub struct Garment {
 }
 
 impl Garment {
-    pub fn from_photo(path: &str, labels: &Labels, classifier: &AttributeClassifier) -> Result<Self> {
+    pub fn from_photo(
+        path: &str,
+        labels: &Labels,
+        classifier: &AttributeClassifier,
+    ) -> Result<Self> {
         Ok(Self {
             name: path.into(),
             in_catalog: false,
@@ -55,7 +63,16 @@ impl Garment {
         }
         let representation = catalog
             .representation(name)
-            .map_err(|error| format!("{error}{}", if item.is_none() { " (nor is it a file)" } else { "" }))?
+            .map_err(|error| {
+                format!(
+                    "{error}{}",
+                    if item.is_none() {
+                        " (nor is it a file)"
+                    } else {
+                        ""
+                    }
+                )
+            })?
             .clone();
         Ok(Self {
             name: name.into(),
@@ -66,24 +83,46 @@ impl Garment {
     }
 
     pub fn query(&self) -> Query<'_> {
-        if self.in_catalog { Query::Id(&self.name) } else { Query::Garment(&self.representation) }
+        if self.in_catalog {
+            Query::Id(&self.name)
+        } else {
+            Query::Garment(&self.representation)
+        }
     }
 
     /// For a page, which is to be shared, and so does not show folders.
     pub fn card(&self) -> (&str, Option<Photo<'_>>, &SemanticRepresentation) {
-        let name = Path::new(&self.name).file_name().and_then(|name| name.to_str()).filter(|_| !self.in_catalog);
-        (name.unwrap_or(&self.name), self.photo.as_ref().map(Photo::from), &self.representation)
+        let name = Path::new(&self.name)
+            .file_name()
+            .and_then(|name| name.to_str())
+            .filter(|_| !self.in_catalog);
+        (
+            name.unwrap_or(&self.name),
+            self.photo.as_ref().map(Photo::from),
+            &self.representation,
+        )
     }
 
     pub fn json(&self) -> Value {
-        let known = self.representation.segments().filter(|segment| segment.most_likely().is_some());
-        let attributes: Value = known.map(|segment| (segment.name(), Value::from_iter(segment.elements()))).collect();
+        let known = self
+            .representation
+            .segments()
+            .filter(|segment| segment.most_likely().is_some());
+        let attributes: Value = known
+            .map(|segment| (segment.name(), Value::from_iter(segment.elements())))
+            .collect();
         json!({ "id": self.name, "role": self.representation.role(), "attributes": attributes })
     }
 }
 
 impl std::fmt::Display for Garment {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} ({}): {}", self.card().0, self.representation.role(), self.representation)
+        write!(
+            f,
+            "{} ({}): {}",
+            self.card().0,
+            self.representation.role(),
+            self.representation
+        )
     }
 }

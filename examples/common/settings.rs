@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
-use sartor::{AttributeClassifier, CompatibilityModel, Device, Encoder, Kernel, Progress, Schema, Stage};
+use sartor::{
+    AttributeClassifier, CompatibilityModel, Device, Encoder, Kernel, Progress, Schema, Stage,
+};
 use serde_json::Value;
 
 use super::Result;
@@ -71,9 +73,17 @@ impl Common {
     }
 
     pub fn encoder(&self) -> Result<Encoder> {
-        let kernel = [Kernel::Burn, Kernel::Portable, Kernel::Bf16, Kernel::Int8, Kernel::Amx][self.kernel as usize];
-        let mut builder =
-            Encoder::builder(&self.device()?).offline(self.offline).max_kernel(kernel).progress(progress_bar());
+        let kernel = [
+            Kernel::Burn,
+            Kernel::Portable,
+            Kernel::Bf16,
+            Kernel::Int8,
+            Kernel::Amx,
+        ][self.kernel as usize];
+        let mut builder = Encoder::builder(&self.device()?)
+            .offline(self.offline)
+            .max_kernel(kernel)
+            .progress(progress_bar());
         if let Some(folder) = &self.weights {
             builder = builder.weights_folder(folder);
         }
@@ -111,7 +121,11 @@ impl Common {
     /// Prints `text` for people, or `object` with `--json`.
     pub fn print(&self, text: impl std::fmt::Display, object: Value) -> Result {
         let mut out = std::io::stdout();
-        match if self.json { writeln!(out, "{object}") } else { writeln!(out, "{text}") } {
+        match if self.json {
+            writeln!(out, "{object}")
+        } else {
+            writeln!(out, "{text}")
+        } {
             Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
             _ => Ok(()),
         }
@@ -121,7 +135,9 @@ impl Common {
 /// A bar on a terminal, and elsewhere a line every few seconds.
 fn progress_bar() -> impl Fn(Progress) + Send + Sync {
     let state = std::sync::Mutex::new((None::<ProgressBar>, std::time::Instant::now()));
-    move |Progress { stage, done, total, .. }| {
+    move |Progress {
+              stage, done, total, ..
+          }| {
         let (what, count) = match stage {
             Stage::Download => ("downloading the encoder", "{bytes}/{total_bytes}"),
             Stage::Phrases => ("encoding phrases", "{pos}/{len}"),
@@ -132,7 +148,10 @@ fn progress_bar() -> impl Fn(Progress) + Send + Sync {
             ProgressStyle::with_template(&format!("{what} {{wide_bar}} {count} {{eta}}"))
                 .unwrap_or(ProgressStyle::default_bar())
         };
-        let bar = state.0.get_or_insert_with(|| ProgressBar::new(total).with_style(style())).clone();
+        let bar = state
+            .0
+            .get_or_insert_with(|| ProgressBar::new(total).with_style(style()))
+            .clone();
         bar.set_position(done);
         if done == total {
             bar.finish_and_clear();

@@ -22,10 +22,14 @@ pub struct Shopping {
 
 impl Shopping {
     /// The classifier, the model, and ITEMS or else the samples, ready to search.
-    pub fn open(&self, items: Option<String>) -> Result<(AttributeClassifier, CompatibilityModel, Recommender)> {
+    pub fn open(
+        &self,
+        items: Option<String>,
+    ) -> Result<(AttributeClassifier, CompatibilityModel, Recommender)> {
         let (classifier, model) = (self.common.classifier()?, self.common.model()?);
         let mut catalog = self.reading.open(items.unwrap_or(sample("")))?;
-        self.reading.describe(&mut catalog, &self.common, &classifier, Some(&model))?;
+        self.reading
+            .describe(&mut catalog, &self.common, &classifier, Some(&model))?;
         let shop = Recommender::new(&model, catalog)?;
         Ok((classifier, model, shop))
     }

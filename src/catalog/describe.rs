@@ -36,19 +36,31 @@ impl DescribeOptions {
 
     /// Gets photos that are URLs through this function. The crate fetches none itself. A URL that
     /// has been described is taken not to change.
-    pub fn fetch(self, fetch: impl Fn(&str) -> Result<Vec<u8>, Cause> + Send + Sync + 'static) -> Self {
-        Self { fetch: Some(Arc::new(fetch)), ..self }
+    pub fn fetch(
+        self,
+        fetch: impl Fn(&str) -> Result<Vec<u8>, Cause> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            fetch: Some(Arc::new(fetch)),
+            ..self
+        }
     }
 
     /// Finds photos that are URLs in this folder, under the file name that each URL ends with.
     pub fn image_folder(self, folder: impl Into<PathBuf>) -> Self {
-        Self { image_folder: Some(folder.into()), ..self }
+        Self {
+            image_folder: Some(folder.into()),
+            ..self
+        }
     }
 
     /// Saves the catalogue here. Photos that this file or a killed run already has are not
     /// encoded again.
     pub fn save_to(self, path: impl Into<PathBuf>) -> Self {
-        Self { save_to: Some(path.into()), ..self }
+        Self {
+            save_to: Some(path.into()),
+            ..self
+        }
     }
 }
 
@@ -90,18 +102,29 @@ pub struct UnknownLabel {
 /// A fingerprint of a file's size and time of change.
 fn file_stamp(path: &Path) -> Option<u64> {
     let file = path.metadata().ok()?;
-    let changed = file.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
-    Some(fingerprint([changed.as_nanos().to_le_bytes(), u128::from(file.len()).to_le_bytes()]))
+    let changed = file
+        .modified()
+        .ok()?
+        .duration_since(std::time::UNIX_EPOCH)
+        .ok()?;
+    Some(fingerprint([
+        changed.as_nanos().to_le_bytes(),
+        u128::from(file.len()).to_le_bytes(),
+    ]))
 }
 
 /// An embedding is kept while its photo is unchanged, and also if the photo has gone.
 fn is_current(item: &Item, tower: u32) -> bool {
     let unchanged = || {
-        item.photo()
-            .and_then(file_stamp)
-            .is_none_or(|file| item.record.stamp.is_some_and(|stamp| stamp.file == Some(file)))
+        item.photo().and_then(file_stamp).is_none_or(|file| {
+            item.record
+                .stamp
+                .is_some_and(|stamp| stamp.file == Some(file))
+        })
     };
-    item.embedding().is_some_and(|embedding| embedding.tower == tower) && unchanged()
+    item.embedding()
+        .is_some_and(|embedding| embedding.tower == tower)
+        && unchanged()
 }
 
 /// Points each URL at its file in `folder`. Two URLs with one file name cannot be told apart there.
@@ -109,20 +132,33 @@ fn localise(items: &mut [Item], folder: &Path) -> Result<()> {
     let mut urls: HashMap<String, String> = HashMap::new();
     let mut paths = Vec::new();
     for (position, item) in items.iter().enumerate() {
-        let Some(Location::Url(url)) = &item.record.photo else { continue };
+        let Some(Location::Url(url)) = &item.record.photo else {
+            continue;
+        };
         let url = url.split(['?', '#']).next().unwrap_or(url);
         let name = url.rsplit(['/', '\\']).next().unwrap_or(url);
         let other = urls.entry(name.into()).or_insert_with(|| url.into());
         if other != url {
             return Err(Error::invalid(
                 "image folder",
-                format!("{other} and {url} have the same file name; give a fetch function, or paths"),
+                format!(
+                    "{other} and {url} have the same file name; give a fetch function, or paths"
+                ),
             ));
         }
         let spaced = folder.join(name.replace("%20", " "));
-        paths.push((position, if spaced.exists() { spaced } else { folder.join(name) }));
+        paths.push((
+            position,
+            if spaced.exists() {
+                spaced
+            } else {
+                folder.join(name)
+            },
+        ));
     }
-    paths.into_iter().for_each(|(position, path)| items[position].record.photo = Some(Location::path(&path)));
+    paths
+        .into_iter()
+        .for_each(|(position, path)| items[position].record.photo = Some(Location::path(&path)));
     Ok(())
 }
 
@@ -139,7 +175,11 @@ impl Catalog {
     }
 
     /// As [`describe`](Self::describe), with photos at URLs, or saving and resuming.
-    pub fn describe_with(&mut self, classifier: &AttributeClassifier, options: &DescribeOptions) -> Result<Described> {
+    pub fn describe_with(
+        &mut self,
+        classifier: &AttributeClassifier,
+        options: &DescribeOptions,
+    ) -> Result<Described> {
         let mut known = HashMap::new();
         let mut journal = None;
         if let Some(path) = &options.save_to {
@@ -160,18 +200,29 @@ impl Catalog {
         let describe = |item: &Item, given: &Given| {
             let photo = item.record.photo.as_ref();
             let name = || photo.map_or_else(|| item.id().into(), Location::name);
-            match (photo.and_then(|photo| failures.get(photo)), item.embedding()) {
-                (Some(reason), _) => Err(Error::Photo { photo: name(), source: reason.clone().into() }),
+            match (
+                photo.and_then(|photo| failures.get(photo)),
+                item.embedding(),
+            ) {
+                (Some(reason), _) => Err(Error::Photo {
+                    photo: name(),
+                    source: reason.clone().into(),
+                }),
                 (None, Some(embedding)) => classifier.represent(&name(), embedding, given),
                 (None, None) => from_labels(item, classifier.schema(), given),
             }
         };
-        let described = classifier.encoder().on_pool(|| self.represent(classifier.schema(), describe))?;
+        let described = classifier
+            .encoder()
+            .on_pool(|| self.represent(classifier.schema(), describe))?;
         if let Some((path, journal)) = options.save_to.as_ref().zip(journal) {
             self.save(path)?;
             journal.finish()?;
         }
-        Ok(Described { encoded, ..described })
+        Ok(Described {
+            encoded,
+            ..described
+        })
     }
 
     /// Gives each item its representation from its labels alone. Nothing is downloaded.
@@ -192,15 +243,30 @@ impl Catalog {
         let tower = classifier.tower()?;
         known.retain(|_, embedding| embedding.tower == tower);
         let mut stale: IndexMap<Location, Vec<usize>> = IndexMap::new();
-        for (position, item) in self.items.iter().enumerate().filter(|(_, item)| !is_current(item, tower)) {
-            item.record.photo.iter().for_each(|photo| stale.entry(photo.clone()).or_default().push(position));
-            let own = item.record.stamp.zip(item.embedding.clone()).filter(|(_, embedding)| embedding.tower == tower);
+        for (position, item) in self
+            .items
+            .iter()
+            .enumerate()
+            .filter(|(_, item)| !is_current(item, tower))
+        {
+            item.record
+                .photo
+                .iter()
+                .for_each(|photo| stale.entry(photo.clone()).or_default().push(position));
+            let own = item
+                .record
+                .stamp
+                .zip(item.embedding.clone())
+                .filter(|(_, embedding)| embedding.tower == tower);
             known.extend(own.map(|(stamp, embedding)| (stamp.content, embedding)));
         }
         let photos: Vec<_> = stale.keys().collect();
-        let unreachable =
-            |photo: &&&Location| matches!(photo, Location::Url(url) if !known.contains_key(&fingerprint([url])));
-        if let Some(url) = photos.iter().filter(|_| options.fetch.is_none()).find(unreachable) {
+        let unreachable = |photo: &&&Location| matches!(photo, Location::Url(url) if !known.contains_key(&fingerprint([url])));
+        if let Some(url) = photos
+            .iter()
+            .filter(|_| options.fetch.is_none())
+            .find(unreachable)
+        {
             let reason = format!(
                 "they are URLs, such as {}; give a folder of the files, or a function that fetches them",
                 url.name()
@@ -209,16 +275,31 @@ impl Catalog {
         }
         let prepare = |photo: &&Location, side| {
             let (stamp, bytes) = match photo {
-                Location::Url(url) => (Stamp { content: fingerprint([url]), file: None }, Vec::new()),
+                Location::Url(url) => (
+                    Stamp {
+                        content: fingerprint([url]),
+                        file: None,
+                    },
+                    Vec::new(),
+                ),
                 Location::Path(path) => {
                     let (file, bytes) = (file_stamp(path), photo::read(path)?);
-                    (Stamp { content: fingerprint([&bytes]), file }, bytes)
+                    (
+                        Stamp {
+                            content: fingerprint([&bytes]),
+                            file,
+                        },
+                        bytes,
+                    )
                 }
             };
             let bytes = match (known.get(&stamp.content), photo, &options.fetch) {
                 (Some(embedding), ..) => return Ok((stamp, Prepared::Known(embedding.clone()))),
                 (None, Location::Url(url), Some(fetch)) => {
-                    fetch(url).map_err(|source| Error::Photo { photo: url.clone(), source })?
+                    fetch(url).map_err(|source| Error::Photo {
+                        photo: url.clone(),
+                        source,
+                    })?
                 }
                 _ => bytes,
             };
@@ -231,22 +312,34 @@ impl Catalog {
                     Ok(done) => done,
                     Err(error) => {
                         // The item's own error will name the photo, so only the cause is kept.
-                        failures.insert(photo.clone(), std::error::Error::source(&error).unwrap_or(&error).to_string());
+                        failures.insert(
+                            photo.clone(),
+                            std::error::Error::source(&error)
+                                .unwrap_or(&error)
+                                .to_string(),
+                        );
                         continue;
                     }
                 };
                 if !known.contains_key(&stamp.content) {
                     encoded += 1;
-                    journal.iter_mut().try_for_each(|journal| journal.append(stamp.content, &embedding))?;
+                    journal
+                        .iter_mut()
+                        .try_for_each(|journal| journal.append(stamp.content, &embedding))?;
                 }
                 for &position in positions {
-                    (self.items[position].record.stamp, self.items[position].embedding) =
-                        (Some(stamp), Some(embedding.clone()));
+                    (
+                        self.items[position].record.stamp,
+                        self.items[position].embedding,
+                    ) = (Some(stamp), Some(embedding.clone()));
                 }
             }
             Ok(())
         })?;
-        match photos.first().filter(|_| self.iter().all(|item| item.embedding.is_none())) {
+        match photos
+            .first()
+            .filter(|_| self.iter().all(|item| item.embedding.is_none()))
+        {
             Some(photo) => Err(Error::Empty(format!(
                 "none of the {} photos could be read; {}: {}",
                 photos.len(),
@@ -270,8 +363,15 @@ impl Catalog {
         let (results, unknown): (Vec<_>, Vec<_>) = self.items.par_iter().map(one).unzip();
         let mut counts: BTreeMap<_, UnknownLabel> = BTreeMap::new();
         for (column, label) in unknown.into_iter().flatten() {
-            let first = || UnknownLabel { column: column.into(), label: label.into(), count: 0 };
-            counts.entry((fold(column), fold(label))).or_insert_with(first).count += 1;
+            let first = || UnknownLabel {
+                column: column.into(),
+                label: label.into(),
+                count: 0,
+            };
+            counts
+                .entry((fold(column), fold(label)))
+                .or_insert_with(first)
+                .count += 1;
         }
         if !results.iter().any(Result::is_ok) {
             let first = results
@@ -280,10 +380,17 @@ impl Catalog {
                 .map_or("the catalogue is empty".into(), |error| error.to_string());
             return Err(Error::Empty(format!("no item could be described; {first}")));
         }
-        let mut described = Described { unknown_labels: counts.into_values().collect(), ..Described::default() };
-        described.unknown_labels.sort_by_key(|unknown| std::cmp::Reverse(unknown.count));
+        let mut described = Described {
+            unknown_labels: counts.into_values().collect(),
+            ..Described::default()
+        };
+        described
+            .unknown_labels
+            .sort_by_key(|unknown| std::cmp::Reverse(unknown.count));
         for (item, result) in self.items.iter_mut().zip(results) {
-            item.representation = result.map_err(|error| described.skipped.push((item.id().into(), error))).ok();
+            item.representation = result
+                .map_err(|error| described.skipped.push((item.id().into(), error)))
+                .ok();
         }
         described.items = self.len() - described.skipped.len();
         self.schema = Some(schema.clone());
@@ -295,9 +402,11 @@ impl Catalog {
 fn from_labels(item: &Item, schema: &Schema, given: &Given) -> Result<SemanticRepresentation> {
     match (given.elements.is_empty(), item.representation()) {
         (true, Some(garment)) => Ok(garment.aligned(schema)?.into_owned()),
-        (true, None) => Err(Error::invalid(item.id(), "it has no photo, and no label that the schema knows")),
-        (false, _) => {
-            SemanticRepresentation::from_given(schema, given).map_err(|cause| Error::invalid(item.id(), cause))
-        }
+        (true, None) => Err(Error::invalid(
+            item.id(),
+            "it has no photo, and no label that the schema knows",
+        )),
+        (false, _) => SemanticRepresentation::from_given(schema, given)
+            .map_err(|cause| Error::invalid(item.id(), cause)),
     }
 }

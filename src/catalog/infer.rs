@@ -23,22 +23,32 @@ pub fn schema<'a>(items: impl Iterator<Item = &'a Item>) -> Result<Schema> {
                 && !filled.contains(&name)
             {
                 filled.push(name);
-                let (_, elements) = columns.entry(fold(name)).or_insert((column, BTreeMap::new()));
+                let (_, elements) = columns
+                    .entry(fold(name))
+                    .or_insert((column, BTreeMap::new()));
                 label_parts(label).for_each(|part| _ = elements.entry(fold(part)).or_insert(part));
             }
         }
     }
     let attribute = |(column, labels): (&str, BTreeMap<String, &str>)| {
-        let mut attribute = Attribute::new(column.to_lowercase(), labels.values().map(|label| label.to_lowercase()));
+        let mut attribute = Attribute::new(
+            column.to_lowercase(),
+            labels.values().map(|label| label.to_lowercase()),
+        );
         if let Some(position) = builtin.find_attribute(column) {
             borrow_words(&mut attribute, &builtin, position, roles.is_empty());
         }
         attribute
     };
-    let attributes: Vec<_> = columns.into_values().filter(|(_, labels)| !labels.is_empty()).map(attribute).collect();
+    let attributes: Vec<_> = columns
+        .into_values()
+        .filter(|(_, labels)| !labels.is_empty())
+        .map(attribute)
+        .collect();
     if attributes.is_empty() {
         return Err(Error::Empty(
-            "the catalogue has no label columns to make attributes from; name the ones to use".into(),
+            "the catalogue has no label columns to make attributes from; name the ones to use"
+                .into(),
         ));
     }
     match roles.values().all(|role| builtin.find_role(role).is_some()) {
@@ -51,11 +61,24 @@ pub fn schema<'a>(items: impl Iterator<Item = &'a Item>) -> Result<Schema> {
 /// includes the roles of categories.
 fn borrow_words(attribute: &mut Attribute, builtin: &Schema, position: usize, needs_roles: bool) {
     let known = &builtin.attributes()[position];
-    attribute.synonyms = known.synonyms.iter().chain([&known.name]).cloned().collect();
+    attribute.synonyms = known
+        .synonyms
+        .iter()
+        .chain([&known.name])
+        .cloned()
+        .collect();
     (attribute.templates, attribute.wording) = (known.templates.clone(), known.wording.clone());
     for element in &mut attribute.elements {
-        let Some(found) = builtin.find_element(position, &element.name) else { continue };
-        let Element { name, words, synonyms, roles, .. } = &known.elements[found];
+        let Some(found) = builtin.find_element(position, &element.name) else {
+            continue;
+        };
+        let Element {
+            name,
+            words,
+            synonyms,
+            roles,
+            ..
+        } = &known.elements[found];
         // A synonym keeps its own words: two of them may have to be told apart.
         if fold(name) == fold(&element.name) {
             (element.words, element.synonyms) = (words.clone(), synonyms.clone());

@@ -70,19 +70,29 @@ pub struct Stamp {
 
 impl From<Record> for Item {
     fn from(record: Record) -> Self {
-        Self { record, embedding: None, representation: None }
+        Self {
+            record,
+            embedding: None,
+            representation: None,
+        }
     }
 }
 
 impl Item {
     /// An item with only an id.
     pub fn new(id: impl AsRef<str>) -> Self {
-        Record { id: super::table::id(id.as_ref()).into(), labels: Some(Vec::new()), ..Record::default() }.into()
+        Record {
+            id: super::table::id(id.as_ref()).into(),
+            labels: Some(Vec::new()),
+            ..Record::default()
+        }
+        .into()
     }
 
     /// Gives it a photo, for [`Catalog::describe`](crate::Catalog::describe) to read.
     pub fn with_photo(mut self, path: impl AsRef<Path>) -> Self {
-        (self.record.photo, self.record.stamp, self.embedding) = (Some(Location::path(path.as_ref())), None, None);
+        (self.record.photo, self.record.stamp, self.embedding) =
+            (Some(Location::path(path.as_ref())), None, None);
         self
     }
 
@@ -95,7 +105,9 @@ impl Item {
     /// Gives it a value to filter on. `a|b` is both.
     pub fn with_metadata(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         let name = name.into();
-        self.record.metadata.retain(|(old, _)| fold(old) != fold(&name));
+        self.record
+            .metadata
+            .retain(|(old, _)| fold(old) != fold(&name));
         self.record.metadata.push((name, value.into()));
         self
     }
@@ -108,7 +120,10 @@ impl Item {
 
     /// Gives it a representation that was made elsewhere.
     pub fn with_representation(self, representation: SemanticRepresentation) -> Self {
-        Self { representation: Some(representation), ..self }
+        Self {
+            representation: Some(representation),
+            ..self
+        }
     }
 
     /// Its id.
@@ -137,8 +152,9 @@ impl Item {
     /// The value of a column, in any case or spacing. Where sizes differ in it, it is `a|b`.
     pub fn metadata(&self, name: &str) -> Option<&str> {
         let columns = || self.record.metadata.iter();
-        let found =
-            columns().find(|(own, _)| own == name).or_else(|| columns().find(|(own, _)| fold(own) == fold(name)));
+        let found = columns()
+            .find(|(own, _)| own == name)
+            .or_else(|| columns().find(|(own, _)| fold(own) == fold(name)));
         found.map(|(_, value)| value.as_str())
     }
 
@@ -157,7 +173,10 @@ impl Item {
         let given = self.given(schema, |_, _| ());
         let name = |&(attribute, element): &(usize, usize)| {
             let attribute = &schema.attributes()[attribute];
-            (attribute.name.clone(), attribute.elements[element].name.clone())
+            (
+                attribute.name.clone(),
+                attribute.elements[element].name.clone(),
+            )
         };
         Labels {
             role: given.role.map(|role| schema.roles()[role].name.clone()),
@@ -166,11 +185,18 @@ impl Item {
     }
 
     pub(crate) fn label_columns(&self) -> &[(String, String)] {
-        self.record.labels.as_deref().unwrap_or(&self.record.metadata)
+        self.record
+            .labels
+            .as_deref()
+            .unwrap_or(&self.record.metadata)
     }
 
     /// Calls `unknown` with the column and the value of each label that `schema` lacks.
-    pub(crate) fn given<'a>(&'a self, schema: &Schema, mut unknown: impl FnMut(&'a str, &'a str)) -> Given {
+    pub(crate) fn given<'a>(
+        &'a self,
+        schema: &Schema,
+        mut unknown: impl FnMut(&'a str, &'a str),
+    ) -> Given {
         let mut given = Given::default();
         if let Some(role) = &self.record.role {
             given.role = schema.find_role(role);
@@ -183,10 +209,13 @@ impl Item {
                 // Of two columns for one attribute, the first that the schema can read counts.
                 Some(attribute) if given.of(attribute).next().is_some() => {}
                 Some(attribute) => {
-                    schema.find_elements(attribute, label).into_iter().for_each(|element| match element {
-                        Ok(element) => given.elements.push((attribute, element)),
-                        Err(name) => unknown(column, name),
-                    })
+                    schema
+                        .find_elements(attribute, label)
+                        .into_iter()
+                        .for_each(|element| match element {
+                            Ok(element) => given.elements.push((attribute, element)),
+                            Err(name) => unknown(column, name),
+                        })
                 }
                 None if self.record.labels.is_some() => unknown(column, label),
                 None => {}
@@ -199,7 +228,16 @@ impl Item {
 impl Record {
     /// Whether both say the same of one item, wherever each machine keeps the photo.
     pub fn agrees_with(&self, other: &Self) -> bool {
-        let same_photo = self.stamp.zip(other.stamp).is_none_or(|(own, other)| own.content == other.content);
-        same_photo && *self == Self { photo: self.photo.clone(), stamp: self.stamp, ..other.clone() }
+        let same_photo = self
+            .stamp
+            .zip(other.stamp)
+            .is_none_or(|(own, other)| own.content == other.content);
+        same_photo
+            && *self
+                == Self {
+                    photo: self.photo.clone(),
+                    stamp: self.stamp,
+                    ..other.clone()
+                }
     }
 }

@@ -22,7 +22,10 @@ fn next_record(bytes: &mut &[u8]) -> Option<(u64, Embedding)> {
     if word(end)? != crc32fast::hash(&bytes[..end]) {
         return None;
     }
-    let embedding = Embedding { tower: word(8)?, values: bytemuck::pod_collect_to_vec(&bytes[16..end]).into() };
+    let embedding = Embedding {
+        tower: word(8)?,
+        values: bytemuck::pod_collect_to_vec(&bytes[16..end]).into(),
+    };
     let content = u64::from_le_bytes(*bytes.first_chunk()?);
     *bytes = &bytes[end + 4..];
     Some((content, embedding))
@@ -32,23 +35,35 @@ impl Journal {
     /// Opens the journal beside `catalogue`, and adds what it holds to `known`.
     pub fn open(catalogue: &Path, known: &mut HashMap<u64, Embedding>) -> Result<Self> {
         let path = catalogue.with_added_extension("sartor-journal");
-        let mut file =
-            File::options().read(true).append(true).create(true).open(&path).map_err(Error::io(catalogue))?;
+        let mut file = File::options()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(&path)
+            .map_err(Error::io(catalogue))?;
         if let Err(std::fs::TryLockError::WouldBlock) = file.try_lock() {
-            return Err(Error::file(catalogue, "another run is describing into this file"));
+            return Err(Error::file(
+                catalogue,
+                "another run is describing into this file",
+            ));
         }
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).map_err(Error::io(&path))?;
         let mut rest = &bytes[..];
         known.extend(std::iter::from_fn(|| next_record(&mut rest)));
-        file.set_len((bytes.len() - rest.len()) as u64).map_err(Error::io(&path))?;
+        file.set_len((bytes.len() - rest.len()) as u64)
+            .map_err(Error::io(&path))?;
         Ok(Self { path, file })
     }
 
     pub fn append(&mut self, content: u64, embedding: &Embedding) -> Result<()> {
         let sizes = [embedding.tower, embedding.values.len() as u32];
-        let mut record =
-            [&content.to_le_bytes(), bytemuck::cast_slice(&sizes), bytemuck::cast_slice(&embedding.values)].concat();
+        let mut record = [
+            &content.to_le_bytes(),
+            bytemuck::cast_slice(&sizes),
+            bytemuck::cast_slice(&embedding.values),
+        ]
+        .concat();
         record.extend(crc32fast::hash(&record).to_le_bytes());
         self.file.write_all(&record).map_err(Error::io(&self.path))
     }

@@ -119,7 +119,8 @@ impl Catalog {
     /// There is no such item, or it has not been described.
     pub fn representation(&self, id: &str) -> Result<&SemanticRepresentation> {
         let item = self.get(id).ok_or_else(|| self.unknown(id))?;
-        item.representation().ok_or_else(|| Error::invalid(id, "this item has not been described"))
+        item.representation()
+            .ok_or_else(|| Error::invalid(id, "this item has not been described"))
     }
 
     /// Whether any item has a photo.
@@ -147,7 +148,8 @@ impl Catalog {
         if self.schema.is_none() {
             self.schema = item.representation().map(|garment| garment.schema.clone());
         }
-        self.positions.extend(names(&item).map(|name| (name.clone(), self.items.len())));
+        self.positions
+            .extend(names(&item).map(|name| (name.clone(), self.items.len())));
         self.items.push(item);
         Ok(())
     }
@@ -156,12 +158,18 @@ impl Catalog {
     fn admit(&self, item: &mut Item) -> Result<()> {
         require(!item.id().is_empty(), "id", "it is empty")?;
         if let Some(taken) = names(item).find(|name| self.positions.contains_key(*name)) {
-            return Err(Error::invalid(taken, "the catalogue already has another item with this id"));
+            return Err(Error::invalid(
+                taken,
+                "the catalogue already has another item with this id",
+            ));
         }
         if let Some((garment, schema)) = item.representation.as_mut().zip(self.schema())
             && !garment.schema.same_layout(schema)
         {
-            *garment = garment.aligned(schema).map_err(|cause| Error::invalid(&item.record.id, cause))?.into_owned();
+            *garment = garment
+                .aligned(schema)
+                .map_err(|cause| Error::invalid(&item.record.id, cause))?
+                .into_owned();
         }
         Ok(())
     }
@@ -171,8 +179,13 @@ impl Catalog {
         let position = self.position(id)?;
         let item = self.items.swap_remove(position);
         names(&item).for_each(|name| _ = self.positions.remove(name));
-        self.positions
-            .extend(self.items.get(position).into_iter().flat_map(names).map(|name| (name.clone(), position)));
+        self.positions.extend(
+            self.items
+                .get(position)
+                .into_iter()
+                .flat_map(names)
+                .map(|name| (name.clone(), position)),
+        );
         Some(item)
     }
 
@@ -184,27 +197,44 @@ impl Catalog {
     pub fn merge(&mut self, other: Self) -> Result<()> {
         let (mut new, mut better) = (Vec::new(), Vec::new());
         for mut item in other.items {
-            match self.get(item.id()).filter(|own| own.record.agrees_with(&item.record)) {
+            match self
+                .get(item.id())
+                .filter(|own| own.record.agrees_with(&item.record))
+            {
                 Some(own) if own.representation.is_some() || item.representation.is_none() => {}
                 Some(_) => better.push(item),
                 None => self.admit(&mut item).map(|()| new.push(item))?,
             }
         }
-        for (garment, schema) in better.iter().filter_map(Item::representation).zip(self.schema.iter().cycle()) {
+        for (garment, schema) in better
+            .iter()
+            .filter_map(Item::representation)
+            .zip(self.schema.iter().cycle())
+        {
             garment.aligned(schema)?;
         }
         better.iter().for_each(|item| _ = self.remove(item.id()));
-        better.into_iter().chain(new).try_for_each(|item| self.insert(item))
+        better
+            .into_iter()
+            .chain(new)
+            .try_for_each(|item| self.insert(item))
     }
 
     /// With every representation written in `schema`.
     pub(crate) fn aligned(mut self, schema: &Schema) -> Result<Self> {
-        for garment in self.items.iter_mut().filter_map(|item| item.representation.as_mut()) {
+        for garment in self
+            .items
+            .iter_mut()
+            .filter_map(|item| item.representation.as_mut())
+        {
             if !garment.schema.same_layout(schema) {
                 *garment = garment.aligned(schema)?.into_owned();
             }
         }
-        Ok(Self { schema: Some(schema.clone()), ..self })
+        Ok(Self {
+            schema: Some(schema.clone()),
+            ..self
+        })
     }
 
     pub(crate) fn position(&self, id: &str) -> Option<usize> {
@@ -218,7 +248,13 @@ impl Catalog {
     pub(crate) fn unknown(&self, id: &str) -> Error {
         // Spreadsheets drop leading zeros.
         let bare = |id: &'_ str| table::id(id).trim_start_matches('0').to_lowercase();
-        Error::unknown("item", id, self.iter().map(Item::id).filter(|own| bare(own) == bare(id)))
+        Error::unknown(
+            "item",
+            id,
+            self.iter()
+                .map(Item::id)
+                .filter(|own| bare(own) == bare(id)),
+        )
     }
 }
 

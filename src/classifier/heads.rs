@@ -32,9 +32,16 @@ pub struct Heads {
 
 /// Things that a photo may show, each with its role if it has one.
 pub fn screen_words(schema: &Schema) -> impl Iterator<Item = (Option<usize>, &String)> {
-    let garments = schema.roles().iter().enumerate().flat_map(|(position, role)| {
-        role.words.iter().chain(role.words.is_empty().then_some(&role.name)).map(move |word| (Some(position), word))
-    });
+    let garments = schema
+        .roles()
+        .iter()
+        .enumerate()
+        .flat_map(|(position, role)| {
+            role.words
+                .iter()
+                .chain(role.words.is_empty().then_some(&role.name))
+                .map(move |word| (Some(position), word))
+        });
     garments.chain(schema.not_clothes().iter().map(|word| (None, word)))
 }
 
@@ -52,7 +59,10 @@ impl Heads {
             return Err(saved.damaged("its heads have no width"));
         }
         heads.weights = saved.weights("weights", &[heads.schema.dimensions(), heads.width])?;
-        heads.screen = saved.weights("screen", &[screen_words(&heads.schema).count(), heads.width])?;
+        heads.screen = saved.weights(
+            "screen",
+            &[screen_words(&heads.schema).count(), heads.width],
+        )?;
         Ok(heads)
     }
 
@@ -61,7 +71,10 @@ impl Heads {
             path,
             KIND,
             self,
-            &[Array::new("weights", [&self.weights[..]]), Array::new("screen", [&self.screen[..]])],
+            &[
+                Array::new("weights", [&self.weights[..]]),
+                Array::new("screen", [&self.screen[..]]),
+            ],
         )
     }
 
@@ -74,17 +87,24 @@ impl Heads {
     pub fn input(&self, embedding: &Embedding) -> Result<Vec<f32>> {
         match embedding.tower == self.tower && embedding.values.len() == self.width {
             true => Ok(embedding.to_vec()),
-            false => {
-                Err(Error::Mismatch("the classifier was made for other encoder weights than this embedding's".into()))
-            }
+            false => Err(Error::Mismatch(
+                "the classifier was made for other encoder weights than this embedding's".into(),
+            )),
         }
     }
 
     pub fn look(&self, embedding: &Embedding, given: &Given) -> Result<Reading> {
         let (schema, input) = (&self.schema, self.input(embedding)?);
-        let logits = |rows: &[f32]| rows.chunks(self.width).map(|row| math::dot(row, &input)).collect::<Vec<_>>();
+        let logits = |rows: &[f32]| {
+            rows.chunks(self.width)
+                .map(|row| math::dot(row, &input))
+                .collect::<Vec<_>>()
+        };
         let mut values = logits(&self.weights);
-        values.iter_mut().zip(schema.biases()).for_each(|(logit, bias)| *logit += bias);
+        values
+            .iter_mut()
+            .zip(schema.biases())
+            .for_each(|(logit, bias)| *logit += bias);
         let (role, refused) = match given.settled_role(schema) {
             Some(role) => (role, false),
             None => self.role(logits(&self.screen), &values),
@@ -100,7 +120,14 @@ impl Heads {
                 .for_each(|dimension| values[dimension] = -1e30);
             math::softmax(&mut values[segment]);
         }
-        Ok(Reading { garment: SemanticRepresentation { schema: schema.clone(), role, values }, refused })
+        Ok(Reading {
+            garment: SemanticRepresentation {
+                schema: schema.clone(),
+                role,
+                values,
+            },
+            refused,
+        })
     }
 
     /// The screen and the category head vote on the role; only the screen can refuse.
@@ -110,14 +137,24 @@ impl Heads {
         for ((role, _), probability) in screen_words(&self.schema).zip(screen) {
             *role.map_or(&mut not_clothes, |role| &mut votes[role]) += probability;
         }
-        if let Some(segment) = self.schema.category().map(|category| self.schema.segment(category)) {
+        if let Some(segment) = self
+            .schema
+            .category()
+            .map(|category| self.schema.segment(category))
+        {
             let mut categories = logits[segment.clone()].to_vec();
             math::softmax(&mut categories);
-            let roles: Vec<_> = segment.map(|dimension| self.schema.only_role(dimension)).collect();
+            let roles: Vec<_> = segment
+                .map(|dimension| self.schema.only_role(dimension))
+                .collect();
             // It has a say only as far as the photo is of a role that it has categories for.
-            let say: f32 = (0..votes.len()).filter(|&role| roles.contains(&Some(role))).map(|role| votes[role]).sum();
+            let say: f32 = (0..votes.len())
+                .filter(|&role| roles.contains(&Some(role)))
+                .map(|role| votes[role])
+                .sum();
             for (role, probability) in roles.into_iter().zip(categories) {
-                role.into_iter().for_each(|role| votes[role] += CATEGORY_VOTES * say * probability);
+                role.into_iter()
+                    .for_each(|role| votes[role] += CATEGORY_VOTES * say * probability);
             }
         }
         (math::argmax(votes).unwrap_or(0), not_clothes > REFUSAL)

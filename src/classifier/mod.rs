@@ -56,13 +56,19 @@ impl AttributeClassifier {
     /// # Ok::<(), sartor::Error>(())
     /// ```
     pub fn pretrained_with(encoder: Encoder) -> Result<Self> {
-        let saved = Saved::embedded(include_bytes!("../../assets/classifier.sartor"), heads::KIND)?;
+        let saved = Saved::embedded(
+            include_bytes!("../../assets/classifier.sartor"),
+            heads::KIND,
+        )?;
         Ok(Self::new(Heads::read(&saved)?, encoder))
     }
 
     /// Heads from [`save`](Self::save).
     pub fn load(path: impl AsRef<Path>, encoder: Encoder) -> Result<Self> {
-        Ok(Self::new(Heads::read(&Saved::open(path.as_ref(), heads::KIND)?)?, encoder))
+        Ok(Self::new(
+            Heads::read(&Saved::open(path.as_ref(), heads::KIND)?)?,
+            encoder,
+        ))
     }
 
     /// Saves the schema and the heads, but not the encoder. The file is replaced atomically.
@@ -71,7 +77,10 @@ impl AttributeClassifier {
     }
 
     fn new(heads: Heads, encoder: Encoder) -> Self {
-        Self { encoder, heads: Arc::new(heads) }
+        Self {
+            encoder,
+            heads: Arc::new(heads),
+        }
     }
 
     /// What its representations are written in.
@@ -95,7 +104,11 @@ impl AttributeClassifier {
 
     /// Describes a garment of which something is known. Labels win over the photo, and with a
     /// role or a category the photo is never refused.
-    pub fn describe_with<'a>(&self, photo: impl Into<Photo<'a>>, labels: &Labels) -> Result<SemanticRepresentation> {
+    pub fn describe_with<'a>(
+        &self,
+        photo: impl Into<Photo<'a>>,
+        labels: &Labels,
+    ) -> Result<SemanticRepresentation> {
         let (photo, given) = (photo.into(), labels.resolve(self.schema())?);
         self.represent(&photo.name(), &self.encoder.embed(photo)?, &given)
     }
@@ -110,12 +123,24 @@ impl AttributeClassifier {
     ) -> Result<Vec<Result<SemanticRepresentation>>> {
         let photos: Vec<Photo> = photos.into_iter().map(Into::into).collect();
         let names: Vec<_> = photos.iter().map(Photo::name).collect();
-        let describe = |(embedding, name): (Result<_>, String)| self.represent(&name, &embedding?, &Given::default());
-        Ok(self.encoder.embed_batch(photos)?.into_iter().zip(names).map(describe).collect())
+        let describe = |(embedding, name): (Result<_>, String)| {
+            self.represent(&name, &embedding?, &Given::default())
+        };
+        Ok(self
+            .encoder
+            .embed_batch(photos)?
+            .into_iter()
+            .zip(names)
+            .map(describe)
+            .collect())
     }
 
     /// Describes a garment from the stored embedding of its photo. The encoder is not used.
-    pub fn describe_embedding(&self, embedding: &Embedding, labels: &Labels) -> Result<SemanticRepresentation> {
+    pub fn describe_embedding(
+        &self,
+        embedding: &Embedding,
+        labels: &Labels,
+    ) -> Result<SemanticRepresentation> {
         self.represent("embedding", embedding, &labels.resolve(self.schema())?)
     }
 
@@ -123,7 +148,10 @@ impl AttributeClassifier {
     /// imbalanced; where one has several elements, any of them counts as right.
     ///
     /// A model trained on the old heads refuses the new ones' output, so train it again.
-    pub fn fit<'a>(&self, examples: impl IntoIterator<Item = (&'a Embedding, Labels)>) -> Result<Self> {
+    pub fn fit<'a>(
+        &self,
+        examples: impl IntoIterator<Item = (&'a Embedding, Labels)>,
+    ) -> Result<Self> {
         self.fit_with(examples, fit::CAUTION)
     }
 
@@ -134,9 +162,20 @@ impl AttributeClassifier {
         examples: impl IntoIterator<Item = (&'a Embedding, Labels)>,
         caution: f32,
     ) -> Result<Self> {
-        require((0.0..=1e6).contains(&caution), "caution", "must be from 0 to a million")?;
-        let examples = examples.into_iter().map(|(embedding, labels)| Ok((embedding, labels.resolve(self.schema())?)));
-        let heads = fit::fit(&self.heads, &examples.collect::<Result<Vec<_>>>()?, caution, self.encoder.device())?;
+        require(
+            (0.0..=1e6).contains(&caution),
+            "caution",
+            "must be from 0 to a million",
+        )?;
+        let examples = examples
+            .into_iter()
+            .map(|(embedding, labels)| Ok((embedding, labels.resolve(self.schema())?)));
+        let heads = fit::fit(
+            &self.heads,
+            &examples.collect::<Result<Vec<_>>>()?,
+            caution,
+            self.encoder.device(),
+        )?;
         Ok(Self::new(heads, self.encoder.clone()))
     }
 
@@ -148,7 +187,9 @@ impl AttributeClassifier {
     ) -> Result<SemanticRepresentation> {
         let mut reading = self.heads.look(embedding, given)?;
         if reading.refused {
-            return Err(Error::NotClothing { photo: photo.into() });
+            return Err(Error::NotClothing {
+                photo: photo.into(),
+            });
         }
         reading.garment.apply(given);
         Ok(reading.garment)
@@ -163,13 +204,17 @@ impl AttributeClassifier {
     pub(crate) fn tower(&self) -> Result<u32> {
         match self.encoder.checksum()? == self.heads.tower {
             true => Ok(self.heads.tower),
-            false => Err(Error::Mismatch("the classifier was made for other encoder weights than these".into())),
+            false => Err(Error::Mismatch(
+                "the classifier was made for other encoder weights than these".into(),
+            )),
         }
     }
 }
 
 impl std::fmt::Debug for AttributeClassifier {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("AttributeClassifier").field("encoder", &self.encoder).finish_non_exhaustive()
+        f.debug_struct("AttributeClassifier")
+            .field("encoder", &self.encoder)
+            .finish_non_exhaustive()
     }
 }

@@ -22,7 +22,12 @@ pub struct Embedding {
 impl Embedding {
     pub(crate) fn new(tower: u32, mut values: Vec<f32>) -> Result<Self> {
         crate::math::normalise(&mut values);
-        Form { version: VERSION, tower, values }.try_into()
+        Form {
+            version: VERSION,
+            tower,
+            values,
+        }
+        .try_into()
     }
 
     /// Its values.
@@ -50,16 +55,37 @@ struct Form {
 
 impl From<Embedding> for Form {
     fn from(embedding: Embedding) -> Self {
-        Self { version: VERSION, tower: embedding.tower, values: embedding.to_vec() }
+        Self {
+            version: VERSION,
+            tower: embedding.tower,
+            values: embedding.to_vec(),
+        }
     }
 }
 
 impl TryFrom<Form> for Embedding {
     type Error = Error;
 
-    fn try_from(Form { version, tower, values }: Form) -> Result<Self> {
-        require(version == VERSION, "embedding", "its version is not one that this release reads; upgrade sartor")?;
-        require((crate::math::dot(&values, &values) - 1.0).abs() < 0.01, "embedding", "not a finite unit vector")?;
-        Ok(Self { tower, values: values.into_iter().map(f16::from_f32).collect() })
+    fn try_from(
+        Form {
+            version,
+            tower,
+            values,
+        }: Form,
+    ) -> Result<Self> {
+        require(
+            version == VERSION,
+            "embedding",
+            "its version is not one that this release reads; upgrade sartor",
+        )?;
+        require(
+            (crate::math::dot(&values, &values) - 1.0).abs() < 0.01,
+            "embedding",
+            "not a finite unit vector",
+        )?;
+        Ok(Self {
+            tower,
+            values: values.into_iter().map(f16::from_f32).collect(),
+        })
     }
 }

@@ -23,8 +23,12 @@ pub struct Pinned {
 }
 
 const WEIGHTS_SHA256: &str = "2c63cb7d1f2e95ba501893cbb8faeb4ea9a3af295498d35097126228659c2af8";
-pub const WEIGHTS: Pinned =
-    Pinned { name: "model.safetensors", etag: WEIGHTS_SHA256, sha256: WEIGHTS_SHA256, bytes: 812_672_320 };
+pub const WEIGHTS: Pinned = Pinned {
+    name: "model.safetensors",
+    etag: WEIGHTS_SHA256,
+    sha256: WEIGHTS_SHA256,
+    bytes: 812_672_320,
+};
 
 #[cfg(feature = "words")]
 pub const TOKENIZER: Pinned = Pinned {
@@ -43,14 +47,22 @@ pub struct Hub {
 
 impl Hub {
     pub fn from_environment(offline: bool) -> Result<Self> {
-        let path = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let path = |name| {
+            std::env::var_os(name)
+                .filter(|value| !value.is_empty())
+                .map(PathBuf::from)
+        };
         let text = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let user_cache = || path("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
+        let user_cache =
+            || path("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
         let home = || path("HF_HOME").or_else(|| Some(user_cache()?.join("huggingface")));
         let cache = path("HF_HUB_CACHE").or_else(|| Some(home()?.join("hub")));
-        let is_true = |value: String| ["1", "true", "yes", "on"].contains(&value.to_lowercase().as_str());
+        let is_true =
+            |value: String| ["1", "true", "yes", "on"].contains(&value.to_lowercase().as_str());
         Ok(Self {
-            cache: cache.ok_or_else(|| Error::invalid("HF_HOME", "must be set where there is no home directory"))?,
+            cache: cache.ok_or_else(|| {
+                Error::invalid("HF_HOME", "must be set where there is no home directory")
+            })?,
             endpoint: text("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into()),
             offline: offline || text("HF_HUB_OFFLINE").is_some_and(is_true),
         })
@@ -63,14 +75,24 @@ impl Hub {
     /// The file in the cache, downloaded first if it is missing or cut short.
     #[cfg_attr(not(feature = "download"), allow(unused_variables))]
     pub fn fetch(&self, file: &Pinned, listener: &Listener) -> Result<PathBuf> {
-        let path = self.cache.join(Self::folder_name()).join("snapshots").join(REVISION).join(file.name);
+        let path = self
+            .cache
+            .join(Self::folder_name())
+            .join("snapshots")
+            .join(REVISION)
+            .join(file.name);
         if file.is_at(&path) {
             return Ok(path);
         }
-        let url = format!("{}/{REPOSITORY}/resolve/{REVISION}/{}", self.endpoint.trim_end_matches('/'), file.name);
+        let url = format!(
+            "{}/{REPOSITORY}/resolve/{REVISION}/{}",
+            self.endpoint.trim_end_matches('/'),
+            file.name
+        );
         #[cfg(feature = "download")]
         if !self.offline {
-            return super::download::install(&self.cache, file, &url, &path, listener).map(|()| path);
+            return super::download::install(&self.cache, file, &url, &path, listener)
+                .map(|()| path);
         }
         Err(Error::Offline { path, url })
     }
@@ -78,6 +100,7 @@ impl Hub {
 
 impl Pinned {
     pub fn is_at(&self, path: &std::path::Path) -> bool {
-        path.metadata().is_ok_and(|found| found.len() == self.bytes as u64)
+        path.metadata()
+            .is_ok_and(|found| found.len() == self.bytes as u64)
     }
 }

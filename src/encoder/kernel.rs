@@ -43,7 +43,13 @@ impl AnyOps {
                 return (Kernel::Amx, Self::Packed(Packed { isa, int8: false }));
             }
             if let Some(isa) = Isa::avx512().filter(|_| limit >= Kernel::Bf16) {
-                return (limit.min(Kernel::Int8), Self::Packed(Packed { isa, int8: limit >= Kernel::Int8 }));
+                return (
+                    limit.min(Kernel::Int8),
+                    Self::Packed(Packed {
+                        isa,
+                        int8: limit >= Kernel::Int8,
+                    }),
+                );
             }
         }
         (Kernel::Portable, Self::Portable(Portable))
@@ -74,21 +80,42 @@ mod tests {
     use crate::math::{dot, squared_distance};
 
     /// Every operation in a chain, on seeded values. Returns the stream after each half.
-    fn chain<O: Ops>(ops: &O, seed: u64, [queries, keys, width, hidden]: [usize; 4]) -> [Vec<f32>; 2] {
+    fn chain<O: Ops>(
+        ops: &O,
+        seed: u64,
+        [queries, keys, width, hidden]: [usize; 4],
+    ) -> [Vec<f32>; 2] {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
-        let mut values = |count, scale: f32| (0..count).map(|_| random.random_range(-scale..scale)).collect::<Vec<_>>();
+        let mut values = |count, scale: f32| {
+            (0..count)
+                .map(|_| random.random_range(-scale..scale))
+                .collect::<Vec<_>>()
+        };
         let (mut stream, mut query, mut memory, mut narrow, mut wide) = Default::default();
-        ops.set_operand(&values(queries * width, 2.0), [1, queries, width], &mut query);
-        ops.set_operand(&values(keys * width * 2, 2.0), [1, keys, width * 2], &mut memory);
-        ops.set_stream(&values(queries * width, 0.1), [1, queries, width], &mut stream);
+        ops.set_operand(
+            &values(queries * width, 2.0),
+            [1, queries, width],
+            &mut query,
+        );
+        ops.set_operand(
+            &values(keys * width * 2, 2.0),
+            [1, keys, width * 2],
+            &mut memory,
+        );
+        ops.set_stream(
+            &values(queries * width, 0.1),
+            [1, queries, width],
+            &mut stream,
+        );
         let norm = ops.new_norm(values(width, 2.0), values(width, 0.5));
-        let [out, up, down] = [(width, width), (hidden, width), (width, hidden)].map(|(outputs, inputs)| {
-            ops.new_linear(
-                values(outputs * inputs, 3.0 / (inputs as f32).sqrt()),
-                values(outputs, 0.2),
-                Precision::Coarse,
-            )
-        });
+        let [out, up, down] =
+            [(width, width), (hidden, width), (width, hidden)].map(|(outputs, inputs)| {
+                ops.new_linear(
+                    values(outputs * inputs, 3.0 / (inputs as f32).sqrt()),
+                    values(outputs, 0.2),
+                    Precision::Coarse,
+                )
+            });
         ops.attend(&query, &memory, width, &mut narrow);
         ops.accumulate(&mut narrow, &out, &mut stream);
         let attended = ops.last_tokens(&stream).unwrap();
@@ -97,7 +124,11 @@ mod tests {
         ops.project(&mut narrow, &up, Activation::Gelu, &mut wide);
         ops.accumulate(&mut wide, &down, &mut stream);
         ops.norm(&stream, &norm, &mut narrow);
-        let key_value = ops.new_linear(values(2 * width * width, 0.1), values(2 * width, 0.1), Precision::Fine);
+        let key_value = ops.new_linear(
+            values(2 * width * width, 0.1),
+            values(2 * width, 0.1),
+            Precision::Fine,
+        );
         ops.project(&mut narrow, &key_value, Activation::Identity, &mut memory);
         ops.attend(&query, &memory, width, &mut narrow);
         ops.accumulate(&mut narrow, &out, &mut stream);

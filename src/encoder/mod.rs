@@ -48,7 +48,10 @@ impl EncoderBuilder {
     /// Reads `model.safetensors` from this folder, and never downloads. Heads made from words
     /// also need `tokenizer.json` there.
     pub fn weights_folder(self, folder: impl Into<PathBuf>) -> Self {
-        Self { folder: Some(folder.into()), ..self }
+        Self {
+            folder: Some(folder.into()),
+            ..self
+        }
     }
 
     /// Uses only what is in the cache, as `HF_HUB_OFFLINE=1` does.
@@ -58,7 +61,10 @@ impl EncoderBuilder {
 
     /// Runs on a pool of this many threads, in place of rayon's global one.
     pub fn threads(self, threads: usize) -> Self {
-        Self { threads: Some(threads), ..self }
+        Self {
+            threads: Some(threads),
+            ..self
+        }
     }
 
     /// Uses nothing faster than this. Below [`Kernel::Amx`], the process is never asked for AMX.
@@ -68,16 +74,33 @@ impl EncoderBuilder {
 
     /// Reports downloads and batches. It may be called from any thread.
     pub fn progress(self, callback: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        Self { listener: Listener(Some(Arc::new(callback))), ..self }
+        Self {
+            listener: Listener(Some(Arc::new(callback))),
+            ..self
+        }
     }
 
     /// The encoder. Its weights are fetched and loaded when they are first needed, or by
     /// [`Encoder::load`].
     pub fn build(self) -> Result<Encoder> {
-        require(self.threads.is_none_or(|threads| (1..=1024).contains(&threads)), "threads", "must be from 1 to 1024")?;
-        let pool = self.threads.map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build());
-        let pool = pool.transpose().map_err(|cause| Error::invalid("threads", cause))?;
-        Ok(Encoder(Arc::new(Shared { settings: self, pool, image: OnceLock::new(), loading: Mutex::new(()) })))
+        require(
+            self.threads
+                .is_none_or(|threads| (1..=1024).contains(&threads)),
+            "threads",
+            "must be from 1 to 1024",
+        )?;
+        let pool = self
+            .threads
+            .map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build());
+        let pool = pool
+            .transpose()
+            .map_err(|cause| Error::invalid("threads", cause))?;
+        Ok(Encoder(Arc::new(Shared {
+            settings: self,
+            pool,
+            image: OnceLock::new(),
+            loading: Mutex::new(()),
+        })))
     }
 }
 
@@ -105,7 +128,14 @@ impl Encoder {
     /// The default settings on this device.
     pub fn builder(device: &Device) -> EncoderBuilder {
         let (device, listener) = (device.clone(), Listener::default());
-        EncoderBuilder { device, folder: None, offline: false, threads: None, max_kernel: Kernel::Amx, listener }
+        EncoderBuilder {
+            device,
+            folder: None,
+            offline: false,
+            threads: None,
+            max_kernel: Kernel::Amx,
+            listener,
+        }
     }
 
     /// Downloads and loads the image tower now, so that the first photo does not wait for it.
@@ -122,7 +152,10 @@ impl Encoder {
     pub fn embed<'a>(&self, photo: impl Into<Photo<'a>>) -> Result<Embedding> {
         let tower = self.image_tower()?;
         let pixels = photo.into().pixels(tower.input_size() as u32)?;
-        Embedding::new(tower.checksum(), self.on_pool(|| tower.embed(&[pixels]))?.concat())
+        Embedding::new(
+            tower.checksum(),
+            self.on_pool(|| tower.embed(&[pixels]))?.concat(),
+        )
     }
 
     /// The embedding of each photo, or why it has none. Only a few photos are in memory at once.
@@ -137,7 +170,11 @@ impl Encoder {
         let mut results = Vec::with_capacity(photos.len());
         let prepare = |photo: &Photo, side| Ok(((), Prepared::Pixels(photo.pixels(side)?)));
         self.stream(&photos, prepare, |chunk| {
-            results.extend(chunk.into_iter().map(|result| result.map(|((), embedding)| embedding)));
+            results.extend(
+                chunk
+                    .into_iter()
+                    .map(|result| result.map(|((), embedding)| embedding)),
+            );
             Ok(())
         })?;
         Ok(results)
@@ -155,7 +192,12 @@ impl Encoder {
             return Ok(());
         }
         let tower = self.image_tower()?;
-        let prepare = |chunk: &[S]| chunk.par_iter().map(|source| prepare(source, tower.input_size() as u32)).collect();
+        let prepare = |chunk: &[S]| {
+            chunk
+                .par_iter()
+                .map(|source| prepare(source, tower.input_size() as u32))
+                .collect()
+        };
         let encode = |chunk: Vec<Result<(T, Prepared)>>| {
             let mut images = Vec::new();
             let mut set_aside = |(tag, prepared)| match prepared {
@@ -165,19 +207,33 @@ impl Encoder {
                     (tag, None)
                 }
             };
-            let waiting: Vec<_> = chunk.into_iter().map(|prepared| prepared.map(&mut set_aside)).collect();
+            let waiting: Vec<_> = chunk
+                .into_iter()
+                .map(|prepared| prepared.map(&mut set_aside))
+                .collect();
             let mut vectors = tower.embed(&images)?.into_iter();
             let mut fresh = || Embedding::new(tower.checksum(), vectors.next().unwrap_or_default());
-            let mut finish = |(tag, known): (T, Option<_>)| Ok((tag, known.map_or_else(&mut fresh, Ok)?));
-            Ok::<_, Error>(waiting.into_iter().map(|waiting| waiting.and_then(&mut finish)).collect())
+            let mut finish =
+                |(tag, known): (T, Option<_>)| Ok((tag, known.map_or_else(&mut fresh, Ok)?));
+            Ok::<_, Error>(
+                waiting
+                    .into_iter()
+                    .map(|waiting| waiting.and_then(&mut finish))
+                    .collect(),
+            )
         };
-        let mut chunks = sources.chunks(PHOTOS_PER_THREAD * self.on_pool(rayon::current_num_threads));
+        let mut chunks =
+            sources.chunks(PHOTOS_PER_THREAD * self.on_pool(rayon::current_num_threads));
         let (mut current, mut done): (Vec<_>, _) = (Vec::new(), 0);
         while done < sources.len() {
-            self.0.settings.listener.report(Stage::Photos, done, sources.len());
+            self.0
+                .settings
+                .listener
+                .report(Stage::Photos, done, sources.len());
             done += current.len();
             let upcoming = chunks.next().unwrap_or_default();
-            let (encoded, next) = self.on_pool(|| rayon::join(|| encode(current), || prepare(upcoming)));
+            let (encoded, next) =
+                self.on_pool(|| rayon::join(|| encode(current), || prepare(upcoming)));
             sink(encoded?)?;
             current = next;
         }
@@ -209,7 +265,12 @@ impl Encoder {
     }
 
     fn file(&self, file: &hub::Pinned) -> Result<PathBuf> {
-        let EncoderBuilder { folder, offline, listener, .. } = &self.0.settings;
+        let EncoderBuilder {
+            folder,
+            offline,
+            listener,
+            ..
+        } = &self.0.settings;
         match folder {
             Some(folder) => Ok(folder.join(file.name)),
             None => hub::Hub::from_environment(*offline)?.fetch(file, listener),
@@ -225,21 +286,39 @@ impl Encoder {
         let file = TensorFile::open(&self.file(&hub::WEIGHTS)?, "safetensors")?;
         // A pool of its own, waited for by a thread of its own. A rayon worker that waits runs
         // other jobs meanwhile, and one of those could be a photo that needs this same tower.
-        let threads = self.0.settings.threads.unwrap_or_else(rayon::current_num_threads).min(4);
+        let threads = self
+            .0
+            .settings
+            .threads
+            .unwrap_or_else(rayon::current_num_threads)
+            .min(4);
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
             .build()
             .map_err(|cause| Error::invalid("threads", cause))?;
-        let loaded = std::thread::scope(|scope| scope.spawn(|| pool.install(|| load(&file, self.ops().1))).join());
-        let tower = loaded.map_err(|_| Error::Device("the device failed while the encoder was loaded".into()))??;
+        let loaded = std::thread::scope(|scope| {
+            scope
+                .spawn(|| pool.install(|| load(&file, self.ops().1)))
+                .join()
+        });
+        let tower = loaded.map_err(|_| {
+            Error::Device("the device failed while the encoder was loaded".into())
+        })??;
         if self.0.settings.folder.is_none() && tower.checksum() != pinned {
-            return Err(Error::file(file.path(), "damaged in the cache; delete it, and it will be downloaded again"));
+            return Err(Error::file(
+                file.path(),
+                "damaged in the cache; delete it, and it will be downloaded again",
+            ));
         }
         Ok(tower)
     }
 
     fn image_tower(&self) -> Result<&dyn Tower<RgbImage>> {
-        let _only_loader = self.0.loading.lock().unwrap_or_else(PoisonError::into_inner);
+        let _only_loader = self
+            .0
+            .loading
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         if let Some(tower) = self.0.image.get() {
             return Ok(tower.as_ref());
         }

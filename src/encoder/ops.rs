@@ -58,8 +58,19 @@ pub trait Ops: Send + Sync + 'static {
         out: &mut Self::Operand,
     );
     /// `stream += input W + b`
-    fn accumulate(&self, input: &mut Self::Operand, linear: &Self::Linear, stream: &mut Self::Stream);
+    fn accumulate(
+        &self,
+        input: &mut Self::Operand,
+        linear: &Self::Linear,
+        stream: &mut Self::Stream,
+    );
     /// Attention. The first `width` columns of `queries` are the queries, and the last
     /// `2 * width` columns of `memory` are the keys and then the values.
-    fn attend(&self, queries: &Self::Operand, memory: &Self::Operand, width: usize, out: &mut Self::Operand);
+    fn attend(
+        &self,
+        queries: &Self::Operand,
+        memory: &Self::Operand,
+        width: usize,
+        out: &mut Self::Operand,
+    );
 }

@@ -18,7 +18,10 @@ impl Plain {
     pub fn new(device: &Device) -> Self {
         // Flex supports f16 only by widening it, which is slower than f32.
         let half = !is_native(device) && device.supports_dtype(DType::F16);
-        Self { device: device.clone().without_autodiff(), operands: if half { DType::F16 } else { DType::F32 } }
+        Self {
+            device: device.clone().without_autodiff(),
+            operands: if half { DType::F16 } else { DType::F32 },
+        }
     }
 
     fn operand<const D: usize>(&self, values: Vec<f32>, shape: [usize; D]) -> Tensor<D> {
@@ -30,13 +33,19 @@ impl Plain {
 type Buffer = Option<Tensor<3>>;
 
 fn read(buffer: &Buffer) -> Tensor<3> {
-    buffer.clone().expect("the transformer writes a buffer before it reads it")
+    buffer
+        .clone()
+        .expect("the transformer writes a buffer before it reads it")
 }
 
 /// One product over all the tokens of the batch.
 fn apply(input: &Buffer, (weight, bias): &(Tensor<2>, Tensor<1>)) -> Tensor<3> {
     let [sequences, tokens, width] = read(input).dims();
-    let output = linear(read(input).reshape([sequences * tokens, width]), weight.clone(), Some(bias.clone()));
+    let output = linear(
+        read(input).reshape([sequences * tokens, width]),
+        weight.clone(),
+        Some(bias.clone()),
+    );
     output.reshape([sequences, tokens, weight.dims()[1]])
 }
 
@@ -52,12 +61,18 @@ impl Ops for Plain {
 
     fn new_linear(&self, weight: Vec<f32>, bias: Vec<f32>, _: Precision) -> Self::Linear {
         let (outputs, inputs) = (bias.len(), weight.len() / bias.len());
-        (self.operand(weight, [outputs, inputs]).transpose(), self.operand(bias, [outputs]))
+        (
+            self.operand(weight, [outputs, inputs]).transpose(),
+            self.operand(bias, [outputs]),
+        )
     }
 
     fn new_norm(&self, gain: Vec<f32>, bias: Vec<f32>) -> Self::Norm {
         let shape = [gain.len()];
-        (upload(gain, shape, &self.device), upload(bias, shape, &self.device))
+        (
+            upload(gain, shape, &self.device),
+            upload(bias, shape, &self.device),
+        )
     }
 
     fn set_stream(&self, values: &[f32], shape: Shape, out: &mut Buffer) {
@@ -73,10 +88,24 @@ impl Ops for Plain {
     }
 
     fn norm(&self, input: &Buffer, (gain, bias): &Self::Norm, out: &mut Buffer) {
-        *out = Some(layer_norm(read(input), gain.clone(), Some(bias.clone()), NORM_EPSILON.into()).cast(self.operands));
+        *out = Some(
+            layer_norm(
+                read(input),
+                gain.clone(),
+                Some(bias.clone()),
+                NORM_EPSILON.into(),
+            )
+            .cast(self.operands),
+        );
     }
 
-    fn project(&self, input: &mut Buffer, linear: &Self::Linear, activation: Activation, out: &mut Buffer) {
+    fn project(
+        &self,
+        input: &mut Buffer,
+        linear: &Self::Linear,
+        activation: Activation,
+        out: &mut Buffer,
+    ) {
         let output = apply(input, linear);
         *out = Some(match activation {
             Activation::Identity => output,
@@ -86,7 +115,9 @@ impl Ops for Plain {
     }
 
     fn accumulate(&self, input: &mut Buffer, linear: &Self::Linear, stream: &mut Buffer) {
-        *stream = stream.take().map(|stream| stream + apply(input, linear).cast(DType::F32));
+        *stream = stream
+            .take()
+            .map(|stream| stream + apply(input, linear).cast(DType::F32));
     }
 
     fn attend(&self, queries: &Buffer, memory: &Buffer, width: usize, out: &mut Buffer) {
@@ -100,7 +131,14 @@ impl Ops for Plain {
         };
         let ([sequences, tokens, _], end) = (read(queries).dims(), read(memory).dims()[2]);
         let (keys, values) = (heads(memory, end - 2 * width), heads(memory, end - width));
-        let attended = attention(heads(queries, 0), keys, values, None, None, Default::default());
+        let attended = attention(
+            heads(queries, 0),
+            keys,
+            values,
+            None,
+            None,
+            Default::default(),
+        );
         *out = Some(attended.swap_dims(1, 2).reshape([sequences, tokens, width]));
     }
 }

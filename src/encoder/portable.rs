@@ -38,14 +38,35 @@ fn matrix(values: &[f32], shape: [usize; 2], stride: usize) -> Matrix<'_> {
     Matrix::from_slice_with_strides(shape, values, [stride, 1]).expect("the rows fit their buffer")
 }
 
-fn multiply(out: &mut [f32], left: Matrix, right: GemmInputB<f32>, options: GemmOptions<f32, f32, f32>) {
-    GemmExecutor::new().gemm(out, GemmInputA::Unpacked(left), right, options).expect("shapes are checked at load");
+fn multiply(
+    out: &mut [f32],
+    left: Matrix,
+    right: GemmInputB<f32>,
+    options: GemmOptions<f32, f32, f32>,
+) {
+    GemmExecutor::new()
+        .gemm(out, GemmInputA::Unpacked(left), right, options)
+        .expect("shapes are checked at load");
 }
 
 /// `out = kept * out + input W + b`
-fn apply(input: &Rows, (weight, bias): &(PackedBMatrix<f32>, Vec<f32>), kept: f32, out: &mut [f32]) {
-    let options = GemmOptions { beta: kept, bias: Some(BiasVector::Row(bias)), ..Default::default() };
-    multiply(out, input.columns(0, input.width), GemmInputB::Packed(weight), options);
+fn apply(
+    input: &Rows,
+    (weight, bias): &(PackedBMatrix<f32>, Vec<f32>),
+    kept: f32,
+    out: &mut [f32],
+) {
+    let options = GemmOptions {
+        beta: kept,
+        bias: Some(BiasVector::Row(bias)),
+        ..Default::default()
+    };
+    multiply(
+        out,
+        input.columns(0, input.width),
+        GemmInputB::Packed(weight),
+        options,
+    );
 }
 
 impl Ops for Portable {
@@ -56,7 +77,11 @@ impl Ops for Portable {
 
     fn new_linear(&self, weight: Vec<f32>, bias: Vec<f32>, _: Precision) -> Self::Linear {
         let inputs = weight.len() / bias.len();
-        (GemmExecutor::<f32>::new().prepack_b(matrix(&weight, [bias.len(), inputs], inputs).transposed()), bias)
+        (
+            GemmExecutor::<f32>::new()
+                .prepack_b(matrix(&weight, [bias.len(), inputs], inputs).transposed()),
+            bias,
+        )
     }
 
     fn new_norm(&self, gain: Vec<f32>, bias: Vec<f32>) -> Self::Norm {
@@ -91,11 +116,18 @@ impl Ops for Portable {
         }
     }
 
-    fn project(&self, input: &mut Rows, linear: &Self::Linear, activation: Activation, out: &mut Rows) {
+    fn project(
+        &self,
+        input: &mut Rows,
+        linear: &Self::Linear,
+        activation: Activation,
+        out: &mut Rows,
+    ) {
         let out = out.resize(input.tokens, linear.1.len());
         apply(input, linear, 0.0, out);
         if activation == Activation::Gelu {
-            out.par_chunks_mut(1 << 15).for_each(|values| ApproxGelu {}.map_mut(values));
+            out.par_chunks_mut(1 << 15)
+                .for_each(|values| ApproxGelu {}.map_mut(values));
         }
     }
 
@@ -108,15 +140,33 @@ impl Ops for Portable {
         let per_head = tokens * (HEAD_WIDTH + keys);
         out.resize(tokens, width);
         out.scratch.resize(width / HEAD_WIDTH * per_head, 0.0);
-        out.scratch.par_chunks_mut(per_head).enumerate().for_each(|(head, scratch)| {
-            let (attended, scores) = scratch.split_at_mut(tokens * HEAD_WIDTH);
-            let start = head * HEAD_WIDTH;
-            let part = |from_end: usize| memory.columns(memory.width - from_end * width + start, HEAD_WIDTH);
-            let scaled = GemmOptions { alpha: (HEAD_WIDTH as f32).sqrt().recip(), ..Default::default() };
-            multiply(scores, queries.columns(start, HEAD_WIDTH), GemmInputB::Unpacked(part(2).transposed()), scaled);
-            scores.chunks_mut(keys).for_each(math::softmax);
-            multiply(attended, matrix(scores, [tokens, keys], keys), GemmInputB::Unpacked(part(1)), Default::default());
-        });
+        out.scratch
+            .par_chunks_mut(per_head)
+            .enumerate()
+            .for_each(|(head, scratch)| {
+                let (attended, scores) = scratch.split_at_mut(tokens * HEAD_WIDTH);
+                let start = head * HEAD_WIDTH;
+                let part = |from_end: usize| {
+                    memory.columns(memory.width - from_end * width + start, HEAD_WIDTH)
+                };
+                let scaled = GemmOptions {
+                    alpha: (HEAD_WIDTH as f32).sqrt().recip(),
+                    ..Default::default()
+                };
+                multiply(
+                    scores,
+                    queries.columns(start, HEAD_WIDTH),
+                    GemmInputB::Unpacked(part(2).transposed()),
+                    scaled,
+                );
+                scores.chunks_mut(keys).for_each(math::softmax);
+                multiply(
+                    attended,
+                    matrix(scores, [tokens, keys], keys),
+                    GemmInputB::Unpacked(part(1)),
+                    Default::default(),
+                );
+            });
         for (head, scratch) in out.scratch.chunks(per_head).enumerate() {
             for (row, attended) in out.values.chunks_mut(width).zip(scratch.chunks(HEAD_WIDTH)) {
                 row[head * HEAD_WIDTH..][..HEAD_WIDTH].copy_from_slice(attended);

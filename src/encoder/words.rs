@@ -16,27 +16,40 @@ impl Encoder {
     pub fn embed_phrases(&self, phrases: &[impl AsRef<str>]) -> Result<Vec<Embedding>> {
         let path = self.file(&hub::TOKENIZER)?;
         let tokenizer = tokenizers::from_file(&path).map_err(|cause| Error::file(&path, cause))?;
-        let tower = self
-            .tower(hub::TEXT_CHECKSUM, |file, ops| with_ops!(ops, ops => Ok(Box::new(TextTower::load(file, ops)?))))?;
+        let tower = self.tower(
+            hub::TEXT_CHECKSUM,
+            |file, ops| with_ops!(ops, ops => Ok(Box::new(TextTower::load(file, ops)?))),
+        )?;
         let mut options = tokenizers::EncodeOptions::default();
         options.add_special_tokens = false;
         let tokens = |phrase: &str| {
             // SigLIP was trained without punctuation, and its tokenizer file removes only some.
             let phrase = phrase.replace(|c: char| c.is_ascii_punctuation(), "");
-            let encodings =
-                tokenizer.encode(phrase.as_str(), &options).wait().map_err(|cause| Error::file(&path, cause))?;
-            let ids = encodings.iter().flat_map(|encoding| encoding.ids()).copied();
+            let encodings = tokenizer
+                .encode(phrase.as_str(), &options)
+                .wait()
+                .map_err(|cause| Error::file(&path, cause))?;
+            let ids = encodings
+                .iter()
+                .flat_map(|encoding| encoding.ids())
+                .copied();
             let mut ids: Vec<_> = ids.take(tower.input_size() - 1).collect();
             ids.resize(tower.input_size(), END);
             Ok(ids)
         };
         let mut embeddings = Vec::with_capacity(phrases.len());
         for chunk in phrases.chunks(64) {
-            let chunk = chunk.iter().map(|phrase| tokens(phrase.as_ref())).collect::<Result<Vec<_>>>()?;
+            let chunk = chunk
+                .iter()
+                .map(|phrase| tokens(phrase.as_ref()))
+                .collect::<Result<Vec<_>>>()?;
             for vector in self.on_pool(|| tower.embed(&chunk))? {
                 embeddings.push(Embedding::new(tower.checksum(), vector)?);
             }
-            self.0.settings.listener.report(Stage::Phrases, embeddings.len(), phrases.len());
+            self.0
+                .settings
+                .listener
+                .report(Stage::Phrases, embeddings.len(), phrases.len());
         }
         Ok(embeddings)
     }

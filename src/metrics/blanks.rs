@@ -31,14 +31,24 @@ pub struct BlanksEvaluation {
 }
 
 /// Judges a model on whole outfits.
-pub fn evaluate_blanks(model: &CompatibilityModel, catalog: &Catalog, blanks: &Blanks) -> Result<BlanksEvaluation> {
+pub fn evaluate_blanks(
+    model: &CompatibilityModel,
+    catalog: &Catalog,
+    blanks: &Blanks,
+) -> Result<BlanksEvaluation> {
     let sums = |(outfit, choices): &(Vec<String>, Vec<String>)| {
         let with = |choice| {
-            let garments =
-                outfit.iter().chain([choice]).map(|id| catalog.representation(id)).collect::<Result<Vec<_>>>()?;
-            model.outfit(garments, 2).map(|whole| (whole.score().value, whole.weakest() == outfit.len()))
+            let garments = outfit
+                .iter()
+                .chain([choice])
+                .map(|id| catalog.representation(id))
+                .collect::<Result<Vec<_>>>()?;
+            model
+                .outfit(garments, 2)
+                .map(|whole| (whole.score().value, whole.weakest() == outfit.len()))
         };
-        let (scores, weakest): (Vec<_>, Vec<_>) = choices.iter().map(with).collect::<Result<_>>()?;
+        let (scores, weakest): (Vec<_>, Vec<_>) =
+            choices.iter().map(with).collect::<Result<_>>()?;
         let (answer, wrong, count) = (scores[0], &scores[1..], scores.len() as f64 - 1.0);
         let wins: f64 = wrong.iter().map(|&wrong| win(answer, wrong)).sum();
         let found = weakest[1..].iter().filter(|&&found| found).count() as f64;
@@ -51,7 +61,8 @@ pub fn evaluate_blanks(model: &CompatibilityModel, catalog: &Catalog, blanks: &B
             (outfit.len() as f64 + 1.0).recip(),
         ])
     };
-    let (scored, failed): (Vec<_>, Vec<_>) = blanks.questions.iter().map(sums).partition(Result::is_ok);
+    let (scored, failed): (Vec<_>, Vec<_>) =
+        blanks.questions.iter().map(sums).partition(Result::is_ok);
     let (scored, skipped): (Vec<_>, _) = (scored.into_iter().flatten().collect(), failed.len());
     if scored.is_empty() {
         return Err(failed
@@ -59,8 +70,13 @@ pub fn evaluate_blanks(model: &CompatibilityModel, catalog: &Catalog, blanks: &B
             .find_map(Result::err)
             .unwrap_or_else(|| Error::Empty("there are no questions".into())));
     }
-    let [filled, auc, weakest, choices, items] = estimate(&scored, |[count, rest @ ..]| rest.map(|sum| sum / count));
-    let names = || ["fill_in_the_blank", "outfit_auc", "weakest_found"].map(String::from).into_iter();
+    let [filled, auc, weakest, choices, items] =
+        estimate(&scored, |[count, rest @ ..]| rest.map(|sum| sum / count));
+    let names = || {
+        ["fill_in_the_blank", "outfit_auc", "weakest_found"]
+            .map(String::from)
+            .into_iter()
+    };
     Ok(BlanksEvaluation {
         fill_in_the_blank: filled.0,
         outfit_auc: auc.0,
@@ -75,10 +91,20 @@ pub fn evaluate_blanks(model: &CompatibilityModel, catalog: &Catalog, blanks: &B
 impl fmt::Display for BlanksEvaluation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for ((name, [low, high]), value) in
-            self.intervals.iter().zip([self.fill_in_the_blank, self.outfit_auc, self.weakest_found])
+            self.intervals
+                .iter()
+                .zip([self.fill_in_the_blank, self.outfit_auc, self.weakest_found])
         {
-            writeln!(f, "{name:<20}{value:.4}  ({low:.3} to {high:.3}; chance {:.3})", self.chance[name])?;
+            writeln!(
+                f,
+                "{name:<20}{value:.4}  ({low:.3} to {high:.3}; chance {:.3})",
+                self.chance[name]
+            )?;
         }
-        write!(f, "{} questions scored, {} skipped", self.questions, self.skipped)
+        write!(
+            f,
+            "{} questions scored, {} skipped",
+            self.questions, self.skipped
+        )
     }
 }

@@ -56,12 +56,21 @@ pub struct Dataset<'a> {
 
 impl<'a> Dataset<'a> {
     pub fn new(catalog: &'a Catalog, schema: &'a Schema) -> Self {
-        Self { catalog, schema, items: Vec::new(), by_position: HashMap::new(), groups: HashMap::new(), skipped: 0 }
+        Self {
+            catalog,
+            schema,
+            items: Vec::new(),
+            by_position: HashMap::new(),
+            groups: HashMap::new(),
+            skipped: 0,
+        }
     }
 
     fn admit(&mut self, position: usize) -> Result<Option<u32>> {
         let item = self.catalog.at(position);
-        let Some(garment) = item.representation() else { return Ok(None) };
+        let Some(garment) = item.representation() else {
+            return Ok(None);
+        };
         if !self.by_position.contains_key(&position) {
             let next = self.groups.len() as u32;
             let group = *self.groups.entry(item.group()).or_insert(next);
@@ -101,7 +110,10 @@ impl<'a> Dataset<'a> {
                 members.dedup();
             }
             let pairs: Vec<_> = self.pairs(&members).collect();
-            let fits = |negative: u32| self.schema.worn_together(self.role(members[0]), self.role(negative));
+            let fits = |negative: u32| {
+                self.schema
+                    .worn_together(self.role(members[0]), self.role(negative))
+            };
             if pairs.is_empty() || negative.is_some_and(|negative| !negative.is_some_and(fits)) {
                 self.skipped += 1;
                 continue;
@@ -110,7 +122,10 @@ impl<'a> Dataset<'a> {
                 self.items[first as usize].partners.push(second);
                 self.items[second as usize].partners.push(first);
             }
-            sets.push(Set { members, negative: negative.flatten() });
+            sets.push(Set {
+                members,
+                negative: negative.flatten(),
+            });
         }
         for item in &mut self.items {
             item.partners.sort_unstable();
@@ -133,42 +148,73 @@ impl<'a> Dataset<'a> {
 
     /// Whether `other` may never be a negative for `item`.
     pub fn goes_with(&self, item: u32, other: u32) -> bool {
-        item == other || self.items[item as usize].partners.binary_search(&other).is_ok()
+        item == other
+            || self.items[item as usize]
+                .partners
+                .binary_search(&other)
+                .is_ok()
     }
 
     /// Those pairs of a set that can be worn together.
     pub fn pairs(&self, members: &[u32]) -> impl Iterator<Item = Pair> {
-        let all = members
-            .iter()
-            .enumerate()
-            .flat_map(|(position, &first)| members[position + 1..].iter().map(move |&second| [first, second]));
+        let all = members.iter().enumerate().flat_map(|(position, &first)| {
+            members[position + 1..]
+                .iter()
+                .map(move |&second| [first, second])
+        });
         let worn = all.filter(|&[first, second]| {
-            first != second && self.schema.worn_together(self.role(first), self.role(second))
+            first != second
+                && self
+                    .schema
+                    .worn_together(self.role(first), self.role(second))
         });
         worn.map(|[first, second]| {
-            if (self.role(first), first) < (self.role(second), second) { [first, second] } else { [second, first] }
+            if (self.role(first), first) < (self.role(second), second) {
+                [first, second]
+            } else {
+                [second, first]
+            }
         })
     }
 
     /// What to judge a model by: triplets as they are given, and each other pair that `keep`
     /// accepts, from both sides, against the partners in `pool`.
-    pub fn cases(&self, sets: &[Set], keep: impl Fn(Pair) -> bool, pool: &Pool, random: &mut ChaCha8Rng) -> Vec<Case> {
+    pub fn cases(
+        &self,
+        sets: &[Set],
+        keep: impl Fn(Pair) -> bool,
+        pool: &Pool,
+        random: &mut ChaCha8Rng,
+    ) -> Vec<Case> {
         let mut cases: BTreeMap<[u32; 2], Vec<u32>> = BTreeMap::new();
         for Set { members, negative } in sets {
             for [first, second] in self.pairs(members).filter(|&pair| keep(pair)) {
                 if let Some(negative) = negative {
-                    cases.entry([members[0], members[1]]).or_default().push(*negative);
+                    cases
+                        .entry([members[0], members[1]])
+                        .or_default()
+                        .push(*negative);
                     continue;
                 }
                 for [anchor, positive] in [[first, second], [second, first]] {
                     cases.entry([anchor, positive]).or_insert_with(|| {
-                        (0..DRAWN).filter_map(|_| pool.draw(self, anchor, positive, random)).collect()
+                        (0..DRAWN)
+                            .filter_map(|_| pool.draw(self, anchor, positive, random))
+                            .collect()
                     });
                 }
             }
         }
-        let cases = cases.into_iter().filter(|(_, negatives)| !negatives.is_empty());
-        cases.map(|([anchor, positive], negatives)| Case { anchor, positive, negatives }).collect()
+        let cases = cases
+            .into_iter()
+            .filter(|(_, negatives)| !negatives.is_empty());
+        cases
+            .map(|([anchor, positive], negatives)| Case {
+                anchor,
+                positive,
+                negatives,
+            })
+            .collect()
     }
 }
 
@@ -180,11 +226,16 @@ pub struct Pool(HashMap<(usize, usize, Option<u32>), Vec<u32>>);
 impl Pool {
     pub fn new<'a>(data: &Dataset, sets: impl IntoIterator<Item = &'a Set>) -> Self {
         let mut pool = Self::default();
-        for [anchor, item] in
-            sets.into_iter().flat_map(|set| data.pairs(&set.members)).flat_map(|[a, b]| [[a, b], [b, a]])
+        for [anchor, item] in sets
+            .into_iter()
+            .flat_map(|set| data.pairs(&set.members))
+            .flat_map(|[a, b]| [[a, b], [b, a]])
         {
             for group in [Some(data.items[item as usize].group), None] {
-                pool.0.entry((data.role(anchor), data.role(item), group)).or_default().push(item);
+                pool.0
+                    .entry((data.role(anchor), data.role(item), group))
+                    .or_default()
+                    .push(item);
             }
         }
         pool
@@ -192,11 +243,23 @@ impl Pool {
 
     /// An item to stand in for `positive` that `anchor` is not known to go with: from the same
     /// group if that has one.
-    pub fn draw(&self, data: &Dataset, anchor: u32, positive: u32, random: &mut ChaCha8Rng) -> Option<u32> {
-        [Some(data.items[positive as usize].group), None].into_iter().find_map(|group| {
-            let items = self.0.get(&(data.role(anchor), data.role(positive), group))?;
-            (0..8).map(|_| items[random.random_range(..items.len())]).find(|&item| !data.goes_with(anchor, item))
-        })
+    pub fn draw(
+        &self,
+        data: &Dataset,
+        anchor: u32,
+        positive: u32,
+        random: &mut ChaCha8Rng,
+    ) -> Option<u32> {
+        [Some(data.items[positive as usize].group), None]
+            .into_iter()
+            .find_map(|group| {
+                let items = self
+                    .0
+                    .get(&(data.role(anchor), data.role(positive), group))?;
+                (0..8)
+                    .map(|_| items[random.random_range(..items.len())])
+                    .find(|&item| !data.goes_with(anchor, item))
+            })
     }
 }
 

@@ -24,7 +24,12 @@ pub(crate) fn win(positive: f32, negative: f32) -> f64 {
 
 /// The chance that the positive is in the first `k`, if ties are broken at random.
 fn recall(positive: f32, negatives: &[f32], k: usize) -> f64 {
-    let count = |outcome| negatives.iter().filter(|&&negative| win(positive, negative) == outcome).count();
+    let count = |outcome| {
+        negatives
+            .iter()
+            .filter(|&&negative| win(positive, negative) == outcome)
+            .count()
+    };
     (k.saturating_sub(count(0.0)) as f64 / (count(0.5) + 1) as f64).min(1.0)
 }
 
@@ -36,14 +41,28 @@ fn estimate<const S: usize, const F: usize>(
     const RESAMPLES: usize = 400;
     let add = |sums: [f64; S], cluster: &[f64; S]| std::array::from_fn(|i| sums[i] + cluster[i]);
     let mut random = ChaCha8Rng::seed_from_u64(0);
-    let mut resample =
-        |_| figures(clusters.iter().map(|_| &clusters[random.random_range(..clusters.len())]).fold([0.0; S], add));
-    let (resamples, values): (Vec<_>, _) =
-        ((0..RESAMPLES).map(&mut resample).collect(), figures(clusters.iter().fold([0.0; S], add)));
+    let mut resample = |_| {
+        figures(
+            clusters
+                .iter()
+                .map(|_| &clusters[random.random_range(..clusters.len())])
+                .fold([0.0; S], add),
+        )
+    };
+    let (resamples, values): (Vec<_>, _) = (
+        (0..RESAMPLES).map(&mut resample).collect(),
+        figures(clusters.iter().fold([0.0; S], add)),
+    );
     std::array::from_fn(|figure| {
         let mut sorted: Vec<_> = resamples.iter().map(|resample| resample[figure]).collect();
         sorted.sort_by(f64::total_cmp);
-        (values[figure], [sorted[RESAMPLES / 40], sorted[RESAMPLES - 1 - RESAMPLES / 40]])
+        (
+            values[figure],
+            [
+                sorted[RESAMPLES / 40],
+                sorted[RESAMPLES - 1 - RESAMPLES / 40],
+            ],
+        )
     })
 }
 
@@ -53,8 +72,14 @@ mod tests {
 
     #[test]
     fn ties_are_shared() {
-        assert_eq!([win(2.0, 1.0), win(1.0, 1.0), win(0.0, 1.0)], [1.0, 0.5, 0.0]);
-        assert_eq!([1, 2, 3].map(|k| recall(1.0, &[2.0, 1.0, 0.0], k)), [0.0, 0.5, 1.0]);
+        assert_eq!(
+            [win(2.0, 1.0), win(1.0, 1.0), win(0.0, 1.0)],
+            [1.0, 0.5, 0.0]
+        );
+        assert_eq!(
+            [1, 2, 3].map(|k| recall(1.0, &[2.0, 1.0, 0.0], k)),
+            [0.0, 0.5, 1.0]
+        );
     }
 
     #[test]

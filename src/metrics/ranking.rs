@@ -44,14 +44,27 @@ pub struct Evaluation {
 type Sums = [f64; 5 + RECALL_AT.len() + BINS];
 
 /// Judges a model on triplets, or on pairs or outfits, for which it draws negatives.
-pub fn evaluate(model: &CompatibilityModel, catalog: &Catalog, pairings: &Pairings) -> Result<Evaluation> {
-    let (mut data, mut random) = (Dataset::new(catalog, model.schema()), ChaCha8Rng::seed_from_u64(0));
+pub fn evaluate(
+    model: &CompatibilityModel,
+    catalog: &Catalog,
+    pairings: &Pairings,
+) -> Result<Evaluation> {
+    let (mut data, mut random) = (
+        Dataset::new(catalog, model.schema()),
+        ChaCha8Rng::seed_from_u64(0),
+    );
     let mut sets = data.add(pairings, false)?;
-    let scorable = |[first, second]: [u32; 2]| model.find_pair(data.role(first), data.role(second)).is_some();
+    let scorable = |[first, second]: [u32; 2]| {
+        model
+            .find_pair(data.role(first), data.role(second))
+            .is_some()
+    };
     let rows = sets.len();
     sets.retain(|set| {
         data.pairs(&set.members).any(scorable)
-            && set.negative.is_none_or(|negative| scorable([set.members[0], negative]))
+            && set
+                .negative
+                .is_none_or(|negative| scorable([set.members[0], negative]))
     });
     let cases = data.cases(&sets, scorable, &Pool::new(&data, &sets), &mut random);
     if cases.is_empty() {
@@ -68,24 +81,40 @@ pub fn evaluate(model: &CompatibilityModel, catalog: &Catalog, pairings: &Pairin
     for cases in cases.chunk_by(|a, b| a.anchor == b.anchor) {
         let mut sums = Sums::default();
         for case in cases {
-            let negatives =
-                case.negatives.iter().map(|&negative| score(case.anchor, negative)).collect::<Result<Vec<_>>>()?;
+            let negatives = case
+                .negatives
+                .iter()
+                .map(|&negative| score(case.anchor, negative))
+                .collect::<Result<Vec<_>>>()?;
             add_case(&mut sums, score(case.anchor, case.positive)?, &negatives);
         }
         clusters.push(sums);
     }
-    let figures = estimate(&clusters, |[triplets, wins, loss, cases, ranks, first, third, fifth, gaps @ ..]| {
-        let gap: f64 = gaps.iter().map(|gap| gap.abs()).sum();
-        [
-            wins / triplets,
-            ranks / cases,
-            gap / triplets / 2.0,
-            loss / triplets / 2.0,
-            first / cases,
-            third / cases,
-            fifth / cases,
-        ]
-    });
+    let figures = estimate(
+        &clusters,
+        |[
+            triplets,
+            wins,
+            loss,
+            cases,
+            ranks,
+            first,
+            third,
+            fifth,
+            gaps @ ..,
+        ]| {
+            let gap: f64 = gaps.iter().map(|gap| gap.abs()).sum();
+            [
+                wins / triplets,
+                ranks / cases,
+                gap / triplets / 2.0,
+                loss / triplets / 2.0,
+                first / cases,
+                third / cases,
+                fifth / cases,
+            ]
+        },
+    );
     let [auc, mrr, calibration_error, log_loss, recalls @ ..] = figures.map(|(value, _)| value);
     let names = ["auc", "mrr", "calibration_error", "log_loss"]
         .map(String::from)
@@ -95,8 +124,16 @@ pub fn evaluate(model: &CompatibilityModel, catalog: &Catalog, pairings: &Pairin
     let counts = &model.learned.counts;
     let baselines = [
         ("random", cases_auc(&cases, |_, _| random.random())),
-        ("popularity", cases_auc(&cases, |_, other| counts.popularity(data.items[other as usize].id))),
-        ("count_table", cases_auc(&cases, counts.table_scores(|item| data.garment(item)))),
+        (
+            "popularity",
+            cases_auc(&cases, |_, other| {
+                counts.popularity(data.items[other as usize].id)
+            }),
+        ),
+        (
+            "count_table",
+            cases_auc(&cases, counts.table_scores(|item| data.garment(item))),
+        ),
     ];
     Ok(Evaluation {
         auc,
@@ -105,22 +142,38 @@ pub fn evaluate(model: &CompatibilityModel, catalog: &Catalog, pairings: &Pairin
         calibration_error,
         log_loss,
         intervals: names.zip(figures.map(|(_, interval)| interval)).collect(),
-        baselines: baselines.into_iter().map(|(name, auc)| (name.into(), auc)).collect(),
+        baselines: baselines
+            .into_iter()
+            .map(|(name, auc)| (name.into(), auc))
+            .collect(),
         triplets: cases.iter().map(|case| case.negatives.len()).sum(),
         skipped: data.skipped + rows - sets.len(),
     })
 }
 
-fn add_case([triplets, wins, loss, cases, ranks, rest @ ..]: &mut Sums, positive: Score, negatives: &[Score]) {
+fn add_case(
+    [triplets, wins, loss, cases, ranks, rest @ ..]: &mut Sums,
+    positive: Score,
+    negatives: &[Score],
+) {
     let (recalls, gaps) = rest.split_at_mut(RECALL_AT.len());
     let values: Vec<_> = negatives.iter().map(|negative| negative.value).collect();
-    let won: f64 = values.iter().map(|&negative| win(positive.value, negative)).sum();
+    let won: f64 = values
+        .iter()
+        .map(|&negative| win(positive.value, negative))
+        .sum();
     *triplets += values.len() as f64;
     *wins += won;
     *cases += 1.0;
     *ranks += (1.0 + values.len() as f64 - won).recip();
-    recalls.iter_mut().zip(RECALL_AT).for_each(|(sum, k)| *sum += recall(positive.value, &values, k));
-    for (score, truth) in negatives.iter().flat_map(|&negative| [(positive, 1.0), (negative, 0.0)]) {
+    recalls
+        .iter_mut()
+        .zip(RECALL_AT)
+        .for_each(|(sum, k)| *sum += recall(positive.value, &values, k));
+    for (score, truth) in negatives
+        .iter()
+        .flat_map(|&negative| [(positive, 1.0), (negative, 0.0)])
+    {
         let error = truth - f64::from(score.probability);
         *loss -= (1.0 - error.abs()).max(1e-7).ln();
         gaps[((score.probability * BINS as f32) as usize).min(BINS - 1)] += error;
@@ -129,9 +182,17 @@ fn add_case([triplets, wins, loss, cases, ranks, rest @ ..]: &mut Sums, positive
 
 pub(crate) fn cases_auc(cases: &[Case], mut score: impl FnMut(u32, u32) -> f32) -> f64 {
     let (mut wins, mut triplets) = (0.0, 0);
-    for Case { anchor, positive, negatives } in cases {
+    for Case {
+        anchor,
+        positive,
+        negatives,
+    } in cases
+    {
         let positive = score(*anchor, *positive);
-        wins += negatives.iter().map(|&negative| win(positive, score(*anchor, negative))).sum::<f64>();
+        wins += negatives
+            .iter()
+            .map(|&negative| win(positive, score(*anchor, negative)))
+            .sum::<f64>();
         triplets += negatives.len();
     }
     wins / triplets as f64
@@ -145,7 +206,13 @@ impl fmt::Display for Evaluation {
         for ((name, [low, high]), value) in self.intervals.iter().zip(values) {
             writeln!(f, "{name:<24}{value:.4}  ({low:.3} to {high:.3})")?;
         }
-        self.baselines.iter().try_for_each(|(name, auc)| writeln!(f, "{:<24}{auc:.4}", format!("auc of {name}")))?;
-        write!(f, "{} triplets scored, {} rows skipped", self.triplets, self.skipped)
+        self.baselines
+            .iter()
+            .try_for_each(|(name, auc)| writeln!(f, "{:<24}{auc:.4}", format!("auc of {name}")))?;
+        write!(
+            f,
+            "{} triplets scored, {} rows skipped",
+            self.triplets, self.skipped
+        )
     }
 }

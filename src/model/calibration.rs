@@ -27,7 +27,10 @@ pub struct OutfitCalibration {
 impl Default for OutfitCalibration {
     /// As if each further item brought one independent pair.
     fn default() -> Self {
-        Self { slope: 1.0, offset: 0.0 }
+        Self {
+            slope: 1.0,
+            offset: 0.0,
+        }
     }
 }
 

@@ -63,7 +63,9 @@ pub(crate) struct ScoredPair<'a> {
 
 impl Change {
     pub fn discordant(&self, garment: &SemanticRepresentation) -> Discordant {
-        let change_to = garment.schema.attributes()[self.attribute].elements[self.element].name.clone();
+        let change_to = garment.schema.attributes()[self.attribute].elements[self.element]
+            .name
+            .clone();
         let cue = Cue::new(self.garment, garment, self.attribute);
         Discordant {
             advice: super::wording::advice(garment, self.attribute, &cue, &change_to),
@@ -87,22 +89,40 @@ impl CompatibilityModel {
         Ok(self.first_change(&self.scored(roles, [&first, &second]), rule))
     }
 
-    pub(super) fn first_change(&self, pair: &ScoredPair, rule: DiscordantRule) -> Option<Discordant> {
-        self.pair_changes(pair, rule).first().map(|change| change.discordant(pair.contexts[change.garment].garment))
+    pub(super) fn first_change(
+        &self,
+        pair: &ScoredPair,
+        rule: DiscordantRule,
+    ) -> Option<Discordant> {
+        self.pair_changes(pair, rule)
+            .first()
+            .map(|change| change.discordant(pair.contexts[change.garment].garment))
     }
 
-    pub(crate) fn scored<'a>(&self, roles: &'a RolePair, garments: [&'a SemanticRepresentation; 2]) -> ScoredPair<'a> {
+    pub(crate) fn scored<'a>(
+        &self,
+        roles: &'a RolePair,
+        garments: [&'a SemanticRepresentation; 2],
+    ) -> ScoredPair<'a> {
         let contexts = [0, 1].map(|side| Context {
             position: side,
             garment: garments[side],
             partner: self.encode(garments[1 - side]),
         });
-        ScoredPair { roles, score: roles.score(math::dot(&contexts[0].partner, &contexts[1].partner)), contexts }
+        ScoredPair {
+            roles,
+            score: roles.score(math::dot(&contexts[0].partner, &contexts[1].partner)),
+            contexts,
+        }
     }
 
     /// The rule that explanations and suggestions follow.
     pub(crate) fn rule(&self) -> DiscordantRule {
-        if self.recipe() == Recipe::Paper { DiscordantRule::Prototype } else { DiscordantRule::Gain }
+        if self.recipe() == Recipe::Paper {
+            DiscordantRule::Prototype
+        } else {
+            DiscordantRule::Gain
+        }
     }
 
     /// The changes for a pair, best first by `rule`. A good pair has none.
@@ -113,18 +133,29 @@ impl CompatibilityModel {
         let mut changes = self.changes(&pair.contexts);
         if rule == DiscordantRule::Prototype {
             let garments = pair.contexts.each_ref().map(|context| context.garment);
-            let (mut halves, schema) =
-                (self.nearest_prototype(pair.roles, true, garments).prototype.garments, self.schema());
+            let (mut halves, schema) = (
+                self.nearest_prototype(pair.roles, true, garments)
+                    .prototype
+                    .garments,
+                self.schema(),
+            );
             if garments[0].role > garments[1].role {
                 halves.reverse();
             }
             // First those that make the prototype's own element, by distance; then the rest, by gain.
             let distance = |change: &Change| {
                 let segment = schema.segment(change.attribute);
-                let (own, ideal) =
-                    (&garments[change.garment].values[segment.clone()], &halves[change.garment].values[segment]);
-                let follows = is_known(ideal) && math::argmax(ideal.iter().copied()) == Some(change.element);
-                if follows { math::squared_distance(own, ideal).sqrt() / own.len() as f32 } else { 0.0 }
+                let (own, ideal) = (
+                    &garments[change.garment].values[segment.clone()],
+                    &halves[change.garment].values[segment],
+                );
+                let follows =
+                    is_known(ideal) && math::argmax(ideal.iter().copied()) == Some(change.element);
+                if follows {
+                    math::squared_distance(own, ideal).sqrt() / own.len() as f32
+                } else {
+                    0.0
+                }
             };
             changes.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
         }
@@ -134,9 +165,20 @@ impl CompatibilityModel {
     /// Every change that raises the score, by gain, with those to unsure attributes last.
     pub(crate) fn changes(&self, contexts: &[Context]) -> Vec<Change> {
         let (schema, towers, mut changes) = (self.schema(), &self.learned.towers, Vec::new());
-        let (mut changed, elements) = (vec![0.0; towers.width], self.elements.get_or_init(|| towers.elements(schema)));
-        for Context { position, garment, partner } in contexts {
-            let (role, (parts, sum)) = (garment.role, towers.parts(schema, garment.role, &garment.values));
+        let (mut changed, elements) = (
+            vec![0.0; towers.width],
+            self.elements.get_or_init(|| towers.elements(schema)),
+        );
+        for Context {
+            position,
+            garment,
+            partner,
+        } in contexts
+        {
+            let (role, (parts, sum)) = (
+                garment.role,
+                towers.parts(schema, garment.role, &garment.values),
+            );
             let score = |sum: &mut [f32]| {
                 towers.activate(sum);
                 math::dot(sum, partner)
@@ -155,8 +197,8 @@ impl CompatibilityModel {
                     .filter(|&element| element != current && own[element] < 0.3)
                 {
                     changed.copy_from_slice(
-                        &elements[(role * schema.dimensions() + segment.start + element) * towers.width..]
-                            [..towers.width],
+                        &elements[(role * schema.dimensions() + segment.start + element)
+                            * towers.width..][..towers.width],
                     );
                     math::add_scaled(&mut changed, 1.0, &rest);
                     let gain = score(&mut changed) - before;

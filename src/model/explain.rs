@@ -63,8 +63,10 @@ impl Cue {
     pub(super) fn new(position: usize, garment: &SemanticRepresentation, attribute: usize) -> Self {
         let segment = garment.segment_at(attribute);
         let likeliest = segment.likeliest().unwrap_or(0);
-        let (element, probability) =
-            (&garment.schema.attributes()[attribute].elements[likeliest], segment.as_slice()[likeliest]);
+        let (element, probability) = (
+            &garment.schema.attributes()[attribute].elements[likeliest],
+            segment.as_slice()[likeliest],
+        );
         Self {
             garment: position,
             attribute: segment.name().into(),
@@ -82,7 +84,11 @@ impl CompatibilityModel {
     ///
     /// # Errors
     /// As [`score`](Self::score).
-    pub fn explain(&self, first: &SemanticRepresentation, second: &SemanticRepresentation) -> Result<Explanation> {
+    pub fn explain(
+        &self,
+        first: &SemanticRepresentation,
+        second: &SemanticRepresentation,
+    ) -> Result<Explanation> {
         self.explain_at([(0, first), (1, second)])
     }
 
@@ -95,15 +101,34 @@ impl CompatibilityModel {
         let (garments, positions) = ([&*first, &*second], [at_first, at_second]);
         // For each garment, the share of nothing known and then that of each cue.
         let [left, right] = [0, 1].map(|side| {
-            let (blank, shares) =
-                self.learned.towers.shares(self.schema(), garments[side].role, &garments[side].values);
-            let cue =
-                |(attribute, share)| (Some(Arc::new(Cue::new(positions[side], garments[side], attribute))), share);
-            [(None, blank)].into_iter().chain(shares.into_iter().map(cue)).collect::<Vec<_>>()
+            let (blank, shares) = self.learned.towers.shares(
+                self.schema(),
+                garments[side].role,
+                &garments[side].values,
+            );
+            let cue = |(attribute, share)| {
+                (
+                    Some(Arc::new(Cue::new(
+                        positions[side],
+                        garments[side],
+                        attribute,
+                    ))),
+                    share,
+                )
+            };
+            [(None, blank)]
+                .into_iter()
+                .chain(shares.into_iter().map(cue))
+                .collect::<Vec<_>>()
         });
         let mut terms = Vec::with_capacity(left.len() * right.len());
         for (row, (_, own)) in left.iter().enumerate() {
-            terms.extend(right.iter().enumerate().map(|(column, (_, other))| (math::dot(own, other), row, column)));
+            terms.extend(
+                right
+                    .iter()
+                    .enumerate()
+                    .map(|(column, (_, other))| (math::dot(own, other), row, column)),
+            );
         }
         let (base, ..) = terms.swap_remove(0);
         terms.sort_unstable_by_key(|(value, ..)| std::cmp::Reverse(value.abs().to_bits()));
@@ -114,7 +139,9 @@ impl CompatibilityModel {
         };
         let scored = self.scored(pair, garments);
         let mut discordant = self.first_change(&scored, self.rule());
-        discordant.iter_mut().for_each(|discordant| discordant.cue.garment = positions[discordant.cue.garment]);
+        discordant
+            .iter_mut()
+            .for_each(|discordant| discordant.cue.garment = positions[discordant.cue.garment]);
         Ok(Explanation {
             score: scored.score,
             base,

@@ -53,7 +53,11 @@ pub struct Score {
 
 impl std::fmt::Display for Score {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "score {:.3}, probability {:.2}", self.value, self.probability)
+        write!(
+            f,
+            "score {:.3}, probability {:.2}",
+            self.value, self.probability
+        )
     }
 }
 
@@ -114,12 +118,21 @@ pub(crate) type Checked<'a> = ([Cow<'a, SemanticRepresentation>; 2], &'a RolePai
 impl CompatibilityModel {
     /// The built-in model, for the built-in classifier's representations. Nothing is downloaded.
     pub fn pretrained(device: &Device) -> Result<Self> {
-        Ok(Self::new(saved::read(&Saved::embedded(include_bytes!("../../assets/model.sartor"), saved::KIND)?)?, device))
+        Ok(Self::new(
+            saved::read(&Saved::embedded(
+                include_bytes!("../../assets/model.sartor"),
+                saved::KIND,
+            )?)?,
+            device,
+        ))
     }
 
     /// A model from [`save`](Self::save), whichever device it was trained on.
     pub fn load(path: impl AsRef<Path>, device: &Device) -> Result<Self> {
-        Ok(Self::new(saved::read(&Saved::open(path.as_ref(), saved::KIND)?)?, device))
+        Ok(Self::new(
+            saved::read(&Saved::open(path.as_ref(), saved::KIND)?)?,
+            device,
+        ))
     }
 
     /// Saves it. The file is replaced atomically.
@@ -128,7 +141,11 @@ impl CompatibilityModel {
     }
 
     pub(crate) fn new(learned: Learned, device: &Device) -> Self {
-        Self { learned: Arc::new(learned), elements: Arc::default(), device: device.clone().without_autodiff() }
+        Self {
+            learned: Arc::new(learned),
+            elements: Arc::default(),
+            device: device.clone().without_autodiff(),
+        }
     }
 
     /// What it expects representations to be written in.
@@ -143,16 +160,23 @@ impl CompatibilityModel {
 
     /// The pairs of roles that it can score.
     pub fn role_pairs(&self) -> impl Iterator<Item = [&str; 2]> {
-        self.learned.pairs.iter().map(|pair| pair.roles.map(|role| self.schema().roles()[role].name.as_str()))
+        self.learned.pairs.iter().map(|pair| {
+            pair.roles
+                .map(|role| self.schema().roles()[role].name.as_str())
+        })
     }
 
     /// Identifies its latent space. Keep it beside exported vectors: those of two fingerprints
     /// cannot be compared.
     pub fn fingerprint(&self) -> String {
-        let Towers { inputs, weights, .. } = &self.learned.towers;
+        let Towers {
+            inputs, weights, ..
+        } = &self.learned.towers;
         format!(
             "{:016x}",
-            math::fingerprint([weights, &inputs.means].map(|values| bytemuck::cast_slice::<_, u8>(values)))
+            math::fingerprint(
+                [weights, &inputs.means].map(|values| bytemuck::cast_slice::<_, u8>(values))
+            )
         )
     }
 
@@ -161,7 +185,11 @@ impl CompatibilityModel {
     /// # Errors
     /// [`Error::Roles`] if they are not worn together or the model never saw such a pair, and
     /// [`Error::Mismatch`] for a representation that the model was not made for.
-    pub fn score(&self, first: &SemanticRepresentation, second: &SemanticRepresentation) -> Result<Score> {
+    pub fn score(
+        &self,
+        first: &SemanticRepresentation,
+        second: &SemanticRepresentation,
+    ) -> Result<Score> {
         let ([first, second], pair) = self.check(first, second)?;
         Ok(pair.score(math::dot(&self.encode(&first), &self.encode(&second))))
     }
@@ -174,28 +202,52 @@ impl CompatibilityModel {
     ) -> Result<Vec<Vec<Score>>> {
         let (rows, columns) = (Vec::from_iter(rows), Vec::from_iter(columns));
         let small_enough = rows.len().saturating_mul(columns.len()) <= MAX_SCORES;
-        require(small_enough, "rows and columns", "past the limit of 250 million scores; use a `Recommender`")?;
+        require(
+            small_enough,
+            "rows and columns",
+            "past the limit of 250 million scores; use a `Recommender`",
+        )?;
         if rows.is_empty() || columns.is_empty() {
             return Ok(vec![Vec::new(); rows.len()]);
         }
         let side = |garments: &[&SemanticRepresentation]| {
             let encode = |garment: &&SemanticRepresentation| {
-                garment.aligned(self.schema()).map(|own| (own.role, self.encode(&own)))
+                garment
+                    .aligned(self.schema())
+                    .map(|own| (own.role, self.encode(&own)))
             };
-            let (roles, latents): (Vec<_>, Vec<_>) = garments.par_iter().map(encode).collect::<Result<_>>()?;
-            Ok::<_, Error>((roles, upload(latents.concat(), [garments.len(), self.learned.towers.width], &self.device)))
+            let (roles, latents): (Vec<_>, Vec<_>) =
+                garments.par_iter().map(encode).collect::<Result<_>>()?;
+            Ok::<_, Error>((
+                roles,
+                upload(
+                    latents.concat(),
+                    [garments.len(), self.learned.towers.width],
+                    &self.device,
+                ),
+            ))
         };
         let ((row_roles, left), (column_roles, right)) = (side(&rows)?, side(&columns)?);
         let values = download(left.matmul(right.transpose()))?;
         let row = |(values, role): (&[f32], usize)| {
-            let pairs: Vec<_> = (0..self.schema().roles().len()).map(|other| self.find_pair(role, other)).collect();
+            let pairs: Vec<_> = (0..self.schema().roles().len())
+                .map(|other| self.find_pair(role, other))
+                .collect();
             let mut scores = Vec::with_capacity(values.len());
             for (&value, &other) in values.iter().zip(&column_roles) {
-                scores.push(pairs[other].map_or_else(|| self.role_pair(role, other), Ok)?.score(value));
+                scores.push(
+                    pairs[other]
+                        .map_or_else(|| self.role_pair(role, other), Ok)?
+                        .score(value),
+                );
             }
             Ok(scores)
         };
-        values.par_chunks(columns.len()).zip(row_roles).map(row).collect()
+        values
+            .par_chunks(columns.len())
+            .zip(row_roles)
+            .map(row)
+            .collect()
     }
 
     /// A garment's latent vector. s_ij is the inner product of two, so a vector database can rank by it.
@@ -205,7 +257,9 @@ impl CompatibilityModel {
 
     /// The garment must be in the model's schema.
     pub(crate) fn encode(&self, garment: &SemanticRepresentation) -> Vec<f32> {
-        self.learned.towers.latent(self.schema(), garment.role, &garment.values)
+        self.learned
+            .towers
+            .latent(self.schema(), garment.role, &garment.values)
     }
 
     pub(crate) fn check<'a>(
@@ -213,13 +267,19 @@ impl CompatibilityModel {
         first: &'a SemanticRepresentation,
         second: &'a SemanticRepresentation,
     ) -> Result<Checked<'a>> {
-        let garments = [first.aligned(self.schema())?, second.aligned(self.schema())?];
+        let garments = [
+            first.aligned(self.schema())?,
+            second.aligned(self.schema())?,
+        ];
         let pair = self.role_pair(garments[0].role, garments[1].role)?;
         Ok((garments, pair))
     }
 
     pub(crate) fn find_pair(&self, first: usize, second: usize) -> Option<&RolePair> {
-        self.learned.pairs.iter().find(|pair| pair.roles == [first.min(second), first.max(second)])
+        self.learned
+            .pairs
+            .iter()
+            .find(|pair| pair.roles == [first.min(second), first.max(second)])
     }
 
     pub(crate) fn role_pair(&self, first: usize, second: usize) -> Result<&RolePair> {
@@ -228,15 +288,23 @@ impl CompatibilityModel {
                 true => "the model was not trained on that pair of roles",
                 false => "they are not worn together; if a photo was misread, give its role",
             };
-            let [first, second] = [first, second].map(|role| self.schema().roles()[role].name.clone());
-            Error::Roles { first, second, reason }
+            let [first, second] =
+                [first, second].map(|role| self.schema().roles()[role].name.clone());
+            Error::Roles {
+                first,
+                second,
+                reason,
+            }
         })
     }
 }
 
 impl RolePair {
     pub fn score(&self, value: f32) -> Score {
-        Score { value, probability: math::sigmoid(self.calibration.log_odds(value)) }
+        Score {
+            value,
+            probability: math::sigmoid(self.calibration.log_odds(value)),
+        }
     }
 }
 

@@ -24,7 +24,11 @@ pub struct OutfitScore {
 
 impl std::fmt::Display for OutfitScore {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        super::Score { value: self.value, probability: self.probability }.fmt(f)
+        super::Score {
+            value: self.value,
+            probability: self.probability,
+        }
+        .fmt(f)
     }
 }
 
@@ -66,11 +70,17 @@ impl Outfit<'_> {
     }
 
     pub fn score(&self) -> OutfitScore {
-        self.model.outfit_score(self.total() / pairs(self.garments.len()), self.garments.len())
+        self.model.outfit_score(
+            self.total() / pairs(self.garments.len()),
+            self.garments.len(),
+        )
     }
 
     pub fn fits(&self) -> Vec<f32> {
-        self.log_odds.iter().map(|row| row.iter().sum::<f32>() / (row.len() - 1) as f32).collect()
+        self.log_odds
+            .iter()
+            .map(|row| row.iter().sum::<f32>() / (row.len() - 1) as f32)
+            .collect()
     }
 
     pub fn weakest(&self) -> usize {
@@ -85,7 +95,11 @@ impl Outfit<'_> {
             .map(|other| (self.garments[other].role, &self.latents[other][..]));
         let (mut partner, _) = self.model.partner(garment.role, others)?;
         math::scale(&mut partner, pairs(count).recip());
-        Ok(Context { position, garment, partner })
+        Ok(Context {
+            position,
+            garment,
+            partner,
+        })
     }
 }
 
@@ -118,7 +132,11 @@ impl CompatibilityModel {
             .map(|(other, &odds)| if other == weakest { f32::MIN } else { -odds });
         let weakest_pair = [weakest, math::argmax(against).unwrap_or(0)];
         let flawed = outfit.log_odds.iter().flatten().any(|&odds| odds < 0.0);
-        let change = if flawed { self.changes(&[outfit.context(weakest)?]).first().copied() } else { None };
+        let change = if flawed {
+            self.changes(&[outfit.context(weakest)?]).first().copied()
+        } else {
+            None
+        };
         Ok(OutfitExplanation {
             score: outfit.score(),
             fits: outfit.fits(),
@@ -126,7 +144,10 @@ impl CompatibilityModel {
             weakest_pair,
             pair: self.explain_at(weakest_pair.map(|position| (position, &*garments[position])))?,
             discordant: change.map(|change| change.discordant(&garments[weakest])),
-            names: garments.iter().map(|garment| garment.noun().into()).collect(),
+            names: garments
+                .iter()
+                .map(|garment| garment.noun().into())
+                .collect(),
         })
     }
 
@@ -135,14 +156,19 @@ impl CompatibilityModel {
         garments: impl IntoIterator<Item = &'b SemanticRepresentation>,
         least: usize,
     ) -> Result<Outfit<'a>> {
-        let garments =
-            garments.into_iter().map(|garment| garment.aligned(self.schema())).collect::<Result<Vec<_>>>()?;
+        let garments = garments
+            .into_iter()
+            .map(|garment| garment.aligned(self.schema()))
+            .collect::<Result<Vec<_>>>()?;
         require(
             (least..=MAX_ITEMS).contains(&garments.len()),
             "outfit",
             &format!("it must have from {least} to {MAX_ITEMS} garments"),
         )?;
-        let latents: Vec<_> = garments.iter().map(|garment| self.encode(garment)).collect();
+        let latents: Vec<_> = garments
+            .iter()
+            .map(|garment| self.encode(garment))
+            .collect();
         let log_odds = |own: usize, other: usize| match own == other {
             true => Ok(0.0),
             false => Ok(self
@@ -150,14 +176,26 @@ impl CompatibilityModel {
                 .calibration
                 .log_odds(math::dot(&latents[own], &latents[other]))),
         };
-        let row = |own| (0..garments.len()).map(|other| log_odds(own, other)).collect();
+        let row = |own| {
+            (0..garments.len())
+                .map(|other| log_odds(own, other))
+                .collect()
+        };
         let log_odds = (0..garments.len()).map(row).collect::<Result<_>>()?;
-        Ok(Outfit { model: self, garments, latents, log_odds })
+        Ok(Outfit {
+            model: self,
+            garments,
+            latents,
+            log_odds,
+        })
     }
 
     /// The score of `items` garments whose pairs' mean log-odds are `value`.
     pub(crate) fn outfit_score(&self, value: f32, items: usize) -> OutfitScore {
-        OutfitScore { value, probability: math::sigmoid(self.learned.outfit.log_odds(value, items)) }
+        OutfitScore {
+            value,
+            probability: math::sigmoid(self.learned.outfit.log_odds(value, items)),
+        }
     }
 
     /// A vector and a constant that give the summed log-odds of a garment of `role` with `others`.

@@ -29,7 +29,14 @@ struct Document<'a> {
 }
 
 pub fn write(learned: &Learned, path: &Path) -> Result<()> {
-    let Learned { schema, towers, usual, pairs, outfit, counts } = learned;
+    let Learned {
+        schema,
+        towers,
+        usual,
+        pairs,
+        outfit,
+        counts,
+    } = learned;
     let document = Document {
         schema: schema.clone(),
         recipe: towers.inputs.recipe,
@@ -43,27 +50,62 @@ pub fn write(learned: &Learned, path: &Path) -> Result<()> {
         Array::new("towers", [&towers.weights[..]]),
         Array::new("means", [&towers.inputs.means[..]]),
         Array::new("usual", [&usual.0[..]]),
-        Array::new("prototypes", pairs.iter().flat_map(|pair| &pair.prototypes).map(Vec::as_slice)),
+        Array::new(
+            "prototypes",
+            pairs
+                .iter()
+                .flat_map(|pair| &pair.prototypes)
+                .map(Vec::as_slice),
+        ),
     ];
     store::save(path, KIND, &document, &arrays)
 }
 
 pub fn read(saved: &Saved) -> Result<Learned> {
-    let Document { schema, recipe, width, prototypes, pairs, outfit, counts } = saved.document()?;
-    let (roles, dimensions, mut pairs) = (schema.roles().len(), schema.dimensions(), pairs.into_owned());
-    let sound =
-        |pair: &RolePair| pair.roles[0] <= pair.roles[1] && pair.roles[1] < roles && pair.calibration.slope > 0.0;
+    let Document {
+        schema,
+        recipe,
+        width,
+        prototypes,
+        pairs,
+        outfit,
+        counts,
+    } = saved.document()?;
+    let (roles, dimensions, mut pairs) = (
+        schema.roles().len(),
+        schema.dimensions(),
+        pairs.into_owned(),
+    );
+    let sound = |pair: &RolePair| {
+        pair.roles[0] <= pair.roles[1] && pair.roles[1] < roles && pair.calibration.slope > 0.0
+    };
     if width == 0 || prototypes == 0 || pairs.is_empty() || !pairs.iter().all(sound) {
         return Err(saved.damaged("its sizes or roles are out of range"));
     }
     let all = saved.weights("prototypes", &[pairs.len(), 2, prototypes, 2 * dimensions])?;
-    for (own, values) in
-        pairs.iter_mut().flat_map(|pair| &mut pair.prototypes).zip(all.chunks(prototypes * 2 * dimensions))
+    for (own, values) in pairs
+        .iter_mut()
+        .flat_map(|pair| &mut pair.prototypes)
+        .zip(all.chunks(prototypes * 2 * dimensions))
     {
         *own = values.to_vec();
     }
-    let inputs = Inputs { recipe, means: saved.weights("means", &[roles, dimensions])? };
-    let towers = Towers { inputs, width, weights: saved.weights("towers", &[roles, dimensions + 1, width])? };
+    let inputs = Inputs {
+        recipe,
+        means: saved.weights("means", &[roles, dimensions])?,
+    };
+    let towers = Towers {
+        inputs,
+        width,
+        weights: saved.weights("towers", &[roles, dimensions + 1, width])?,
+    };
     let usual = Usual(saved.weights("usual", &Usual::shape(&schema))?);
-    Ok(Learned { schema, towers, usual, pairs, outfit, counts: counts.into_owned() })
+    Ok(Learned {
+        schema,
+        towers,
+        usual,
+        pairs,
+        outfit,
+        counts: counts.into_owned(),
+    })
 }

@@ -30,7 +30,9 @@ impl Inputs {
     /// Heads are sure of one element, and their runners-up say much about the garment. A fourth
     /// root brings those out, and leaves a label as it is.
     fn soften(segment: &mut [f32]) {
-        segment.iter_mut().for_each(|value| *value = value.sqrt().sqrt());
+        segment
+            .iter_mut()
+            .for_each(|value| *value = value.sqrt().sqrt());
         math::normalise(segment);
     }
 
@@ -45,10 +47,20 @@ impl Inputs {
     }
 
     /// Transforms a known segment in place. `start` is where it is among the M dimensions.
-    pub fn transform_segment(&self, schema: &Schema, role: usize, start: usize, segment: &mut [f32]) {
+    pub fn transform_segment(
+        &self,
+        schema: &Schema,
+        role: usize,
+        start: usize,
+        segment: &mut [f32],
+    ) {
         if self.recipe == Recipe::Default {
             Self::soften(segment);
-            math::add_scaled(segment, -1.0, &self.means[role * schema.dimensions() + start..]);
+            math::add_scaled(
+                segment,
+                -1.0,
+                &self.means[role * schema.dimensions() + start..],
+            );
             // Evens out the lengths, so that a label does not outshout what a photo says.
             math::scale(segment, 0.5 / (math::dot(segment, segment) + 0.25).sqrt());
         }
@@ -83,7 +95,14 @@ impl Towers {
     }
 
     /// Adds to `sum` what the inputs from dimension `start` on bring, before the activation.
-    pub fn add_inputs(&self, schema: &Schema, role: usize, start: usize, inputs: &[f32], sum: &mut [f32]) {
+    pub fn add_inputs(
+        &self,
+        schema: &Schema,
+        role: usize,
+        start: usize,
+        inputs: &[f32],
+        sum: &mut [f32],
+    ) {
         math::add_product(sum, inputs, self.rows(schema, role, start));
     }
 
@@ -102,9 +121,20 @@ impl Towers {
     }
 
     /// What one attribute's probabilities bring, before the activation.
-    pub fn part(&self, schema: &Schema, role: usize, attribute: usize, segment: &[f32]) -> Vec<f32> {
-        let (start, mut inputs, mut part) = (schema.segment(attribute).start, segment.to_vec(), vec![0.0; self.width]);
-        self.inputs.transform_segment(schema, role, start, &mut inputs);
+    pub fn part(
+        &self,
+        schema: &Schema,
+        role: usize,
+        attribute: usize,
+        segment: &[f32],
+    ) -> Vec<f32> {
+        let (start, mut inputs, mut part) = (
+            schema.segment(attribute).start,
+            segment.to_vec(),
+            vec![0.0; self.width],
+        );
+        self.inputs
+            .transform_segment(schema, role, start, &mut inputs);
         self.add_inputs(schema, role, start, &inputs, &mut part);
         part
     }
@@ -114,27 +144,49 @@ impl Towers {
         let mut parts = Vec::new();
         for role in 0..schema.roles().len() {
             for (attribute, segment) in schema.segments().enumerate() {
-                let label = |element| Vec::from_iter(segment.clone().map(|other| f32::from(other == element)));
-                parts.extend(segment.clone().flat_map(|element| self.part(schema, role, attribute, &label(element))));
+                let label = |element| {
+                    Vec::from_iter(segment.clone().map(|other| f32::from(other == element)))
+                };
+                parts.extend(
+                    segment
+                        .clone()
+                        .flat_map(|element| self.part(schema, role, attribute, &label(element))),
+                );
             }
         }
         parts
     }
 
     /// The part of each known attribute, and their sum with the bias.
-    pub fn parts(&self, schema: &Schema, role: usize, values: &[f32]) -> (Vec<(usize, Vec<f32>)>, Vec<f32>) {
-        let known =
-            schema.segments().map(|segment| &values[segment]).enumerate().filter(|(_, segment)| is_known(segment));
-        let parts: Vec<_> =
-            known.map(|(attribute, segment)| (attribute, self.part(schema, role, attribute, segment))).collect();
+    pub fn parts(
+        &self,
+        schema: &Schema,
+        role: usize,
+        values: &[f32],
+    ) -> (Vec<(usize, Vec<f32>)>, Vec<f32>) {
+        let known = schema
+            .segments()
+            .map(|segment| &values[segment])
+            .enumerate()
+            .filter(|(_, segment)| is_known(segment));
+        let parts: Vec<_> = known
+            .map(|(attribute, segment)| (attribute, self.part(schema, role, attribute, segment)))
+            .collect();
         let mut sum = self.bias(schema, role).to_vec();
-        parts.iter().for_each(|(_, part)| math::add_scaled(&mut sum, 1.0, part));
+        parts
+            .iter()
+            .for_each(|(_, part)| math::add_scaled(&mut sum, 1.0, part));
         (parts, sum)
     }
 
     /// The latent vector as that of a garment of which nothing is known, and a share for each
     /// known attribute. A sigmoid unit's change is shared out by its secant slope, which is exact.
-    pub fn shares(&self, schema: &Schema, role: usize, values: &[f32]) -> (Vec<f32>, Vec<(usize, Vec<f32>)>) {
+    pub fn shares(
+        &self,
+        schema: &Schema,
+        role: usize,
+        values: &[f32],
+    ) -> (Vec<f32>, Vec<(usize, Vec<f32>)>) {
         let ((mut parts, sum), bias) = (self.parts(schema, role, values), self.bias(schema, role));
         if self.inputs.recipe == Recipe::Paper {
             let sigmoid = |x: f32| 1.0 / (1.0 + f64::from(-x).exp());
@@ -143,7 +195,9 @@ impl Towers {
                     step if step.abs() > 1e-6 => (sigmoid(to) - sigmoid(from)) / step,
                     _ => sigmoid(from) * sigmoid(-from),
                 };
-                parts.iter_mut().for_each(|(_, part)| part[unit] *= slope as f32);
+                parts
+                    .iter_mut()
+                    .for_each(|(_, part)| part[unit] *= slope as f32);
             }
         }
         let mut blank = bias.to_vec();

@@ -15,14 +15,19 @@ pub struct Usual(pub Vec<f32>);
 /// The row of a garment's category, if that is sure.
 fn category_row(garment: &SemanticRepresentation) -> Option<usize> {
     let categories = garment.segment_at(garment.schema.category()?);
-    let likeliest = categories.likeliest().filter(|&likeliest| categories.as_slice()[likeliest] >= SURE)?;
+    let likeliest = categories
+        .likeliest()
+        .filter(|&likeliest| categories.as_slice()[likeliest] >= SURE)?;
     Some(garment.schema.roles().len() + likeliest)
 }
 
 impl Usual {
     pub fn shape(schema: &Schema) -> [usize; 2] {
         [
-            schema.roles().len() + schema.category().map_or(0, |category| schema.segment(category).len()),
+            schema.roles().len()
+                + schema
+                    .category()
+                    .map_or(0, |category| schema.segment(category).len()),
             schema.dimensions(),
         ]
     }
@@ -34,16 +39,26 @@ impl Usual {
     pub fn count(&mut self, garment: &SemanticRepresentation) {
         for row in category_row(garment).into_iter().chain([garment.role]) {
             let counts = self.0[row * garment.values.len()..].iter_mut();
-            counts.zip(&garment.values).for_each(|(count, &value)| *count += f32::from(value >= SURE));
+            counts
+                .zip(&garment.values)
+                .for_each(|(count, &value)| *count += f32::from(value >= SURE));
         }
     }
 
     /// The usual elements of an attribute for a garment like this one.
-    pub fn elements(&self, garment: &SemanticRepresentation, attribute: usize) -> impl Iterator<Item = usize> {
-        let counts = |row: usize| &self.0[row * garment.values.len()..][garment.schema.segment(attribute)];
-        let of_category = category_row(garment).filter(|_| Some(attribute) != garment.schema.category()).map(counts);
+    pub fn elements(
+        &self,
+        garment: &SemanticRepresentation,
+        attribute: usize,
+    ) -> impl Iterator<Item = usize> {
         let counts =
-            of_category.filter(|counts| counts.iter().sum::<f32>() >= LEAST_GARMENTS).unwrap_or(counts(garment.role));
+            |row: usize| &self.0[row * garment.values.len()..][garment.schema.segment(attribute)];
+        let of_category = category_row(garment)
+            .filter(|_| Some(attribute) != garment.schema.category())
+            .map(counts);
+        let counts = of_category
+            .filter(|counts| counts.iter().sum::<f32>() >= LEAST_GARMENTS)
+            .unwrap_or(counts(garment.role));
         let least = SHARE * counts.iter().sum::<f32>();
         (0..counts.len()).filter(move |&element| counts[element] > least)
     }

@@ -15,7 +15,12 @@ fn owner(item: &str) -> String {
     format!("{item}'{}", if item.ends_with('s') { "" } else { "s" })
 }
 
-pub fn advice(garment: &SemanticRepresentation, attribute: usize, cue: &Cue, change_to: &str) -> String {
+pub fn advice(
+    garment: &SemanticRepresentation,
+    attribute: usize,
+    cue: &Cue,
+    change_to: &str,
+) -> String {
     let (item, name) = (garment.noun(), &cue.attribute);
     let from = if cue.probability >= CERTAIN && cue.element != NONE {
         format!(" from {}", cue.element)
@@ -25,11 +30,19 @@ pub fn advice(garment: &SemanticRepresentation, attribute: usize, cue: &Cue, cha
     match Some(attribute) == garment.schema.category() {
         true => format!("Try another kind of garment in place of the {item}: {change_to}"),
         false if change_to == NONE => format!("Try the {item} with no {name}"),
-        false => format!("Try changing the {} {name}{from} to {change_to}", owner(item)),
+        false => format!(
+            "Try changing the {} {name}{from} to {change_to}",
+            owner(item)
+        ),
     }
 }
 
-pub fn phrase(garment: &SemanticRepresentation, attribute: usize, element: &str, probability: f32) -> String {
+pub fn phrase(
+    garment: &SemanticRepresentation,
+    attribute: usize,
+    element: &str,
+    probability: f32,
+) -> String {
     let is_category = Some(attribute) == garment.schema.category();
     let (attribute, item) = (&garment.schema.attributes()[attribute], garment.noun());
 
@@ -43,7 +56,10 @@ pub fn phrase(garment: &SemanticRepresentation, attribute: usize, element: &str,
     let mut phrase = match attribute.wording.as_deref() {
         _ if element == NONE => format!("the {} lack of {}", owner(item), attribute.name),
         _ if !is_category && element.starts_with(&format!("{item} ")) => format!("the {element}"),
-        Some(wording) => wording.replace("{item}'s", &owner(item)).replace("{item}", item).replace("{}", element),
+        Some(wording) => wording
+            .replace("{item}'s", &owner(item))
+            .replace("{item}", item)
+            .replace("{}", element),
         None if is_category || item.contains(element) => format!("the {item}"),
         None => format!("the {element} {item}"),
     };
@@ -55,7 +71,10 @@ pub fn phrase(garment: &SemanticRepresentation, attribute: usize, element: &str,
 
 impl Contribution {
     fn cues(&self) -> impl Iterator<Item = &Cue> {
-        self.first.as_deref().into_iter().chain(self.second.as_deref())
+        self.first
+            .as_deref()
+            .into_iter()
+            .chain(self.second.as_deref())
     }
 }
 
@@ -64,9 +83,17 @@ impl fmt::Display for Contribution {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.first, &self.second) {
             (Some(first), Some(second)) => {
-                write!(f, "{} {} {}", first.phrase, if self.value < 0.0 { "against" } else { "with" }, second.phrase)
+                write!(
+                    f,
+                    "{} {} {}",
+                    first.phrase,
+                    if self.value < 0.0 { "against" } else { "with" },
+                    second.phrase
+                )
             }
-            _ => self.cues().try_for_each(|cue| write!(f, "{} alone", cue.phrase)),
+            _ => self
+                .cues()
+                .try_for_each(|cue| write!(f, "{} alone", cue.phrase)),
         }
     }
 }
@@ -86,11 +113,30 @@ impl Explanation {
     /// notable element of each garment, and with none told twice.
     pub fn highlights(&self, helping: bool) -> Vec<&Contribution> {
         let mut told: Vec<&Contribution> = Vec::new();
-        let most = if helping == (self.score.probability >= 0.5) { TOLD } else { 1 };
-        let least = self.contributions.first().map_or(0.0, |largest| largest.value.abs() / 5.0);
-        for term in self.contributions.iter().filter(|term| (term.value > 0.0) == helping && term.value.abs() > least) {
-            let fresh = |cue: &Cue| !told.iter().flat_map(|told| told.cues()).any(|told| told.phrase == cue.phrase);
-            if told.len() < most && term.cues().count() == 2 && term.cues().all(|cue| cue.telling && fresh(cue)) {
+        let most = if helping == (self.score.probability >= 0.5) {
+            TOLD
+        } else {
+            1
+        };
+        let least = self
+            .contributions
+            .first()
+            .map_or(0.0, |largest| largest.value.abs() / 5.0);
+        for term in self
+            .contributions
+            .iter()
+            .filter(|term| (term.value > 0.0) == helping && term.value.abs() > least)
+        {
+            let fresh = |cue: &Cue| {
+                !told
+                    .iter()
+                    .flat_map(|told| told.cues())
+                    .any(|told| told.phrase == cue.phrase)
+            };
+            if told.len() < most
+                && term.cues().count() == 2
+                && term.cues().all(|cue| cue.telling && fresh(cue))
+            {
                 told.push(term);
             }
         }
@@ -115,7 +161,9 @@ impl fmt::Display for Explanation {
                 .iter()
                 .try_for_each(|term| write!(f, "\n  {heading}: {term} ({:+.2})", term.value))?;
         }
-        self.discordant.iter().try_for_each(|discordant| write!(f, "\n{discordant}"))
+        self.discordant
+            .iter()
+            .try_for_each(|discordant| write!(f, "\n{discordant}"))
     }
 }
 
@@ -138,6 +186,8 @@ impl fmt::Display for OutfitExplanation {
             .highlights(false)
             .iter()
             .try_for_each(|term| write!(f, "\n  Clashes: {term} ({:+.2})", term.value))?;
-        self.discordant.iter().try_for_each(|discordant| write!(f, "\n{discordant}"))
+        self.discordant
+            .iter()
+            .try_for_each(|discordant| write!(f, "\n{discordant}"))
     }
 }

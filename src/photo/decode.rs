@@ -27,15 +27,35 @@ impl<'a> Decoded<'a> {
     pub fn from_image(image: &'a DynamicImage) -> Result<Self, Cause> {
         let full_size = (image.width(), image.height());
         check_size(full_size)?;
-        let pixels = image.as_rgb8().map_or_else(|| Cow::Owned(colour::on_white(image.clone())), Cow::Borrowed);
-        Ok(Self { pixels, full_size, profile: None })
+        let pixels = image.as_rgb8().map_or_else(
+            || Cow::Owned(colour::on_white(image.clone())),
+            Cow::Borrowed,
+        );
+        Ok(Self {
+            pixels,
+            full_size,
+            profile: None,
+        })
     }
 
-    pub fn upright(image: DynamicImage, size: (u32, u32), orientation: Orientation, profile: Option<Vec<u8>>) -> Self {
+    pub fn upright(
+        image: DynamicImage,
+        size: (u32, u32),
+        orientation: Orientation,
+        profile: Option<Vec<u8>>,
+    ) -> Self {
         let mut image = DynamicImage::from(colour::on_white(image));
         image.apply_orientation(orientation);
-        let full_size = if orientation.to_exif() > 4 { (size.1, size.0) } else { size };
-        Self { pixels: Cow::Owned(image.into_rgb8()), full_size, profile }
+        let full_size = if orientation.to_exif() > 4 {
+            (size.1, size.0)
+        } else {
+            size
+        };
+        Self {
+            pixels: Cow::Owned(image.into_rgb8()),
+            full_size,
+            profile,
+        }
     }
 }
 
@@ -63,15 +83,26 @@ pub fn decode(bytes: &[u8], side: u32, crop: Option<[u32; 4]>) -> Result<Decoded
         Ok(format @ (Png | WebP | Gif | Bmp | Tiff)) => format,
         _ => return Err(unsupported(bytes).into()),
     };
-    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(broken)?;
+    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format)
+        .into_decoder()
+        .map_err(broken)?;
     let size = decoder.dimensions();
     check_size(size)?;
     if decoder.total_bytes() > MAX_DECODED_BYTES {
-        return Err(format!("its pixels need more than the limit of {} MiB", MAX_DECODED_BYTES >> 20).into());
+        return Err(format!(
+            "its pixels need more than the limit of {} MiB",
+            MAX_DECODED_BYTES >> 20
+        )
+        .into());
     }
     let profile = decoder.icc_profile().ok().flatten();
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-    Ok(Decoded::upright(DynamicImage::from_decoder(decoder).map_err(broken)?, size, orientation, profile))
+    Ok(Decoded::upright(
+        DynamicImage::from_decoder(decoder).map_err(broken)?,
+        size,
+        orientation,
+        profile,
+    ))
 }
 
 fn unsupported(bytes: &[u8]) -> String {
@@ -81,5 +112,7 @@ fn unsupported(bytes: &[u8]) -> String {
         _ if bytes.is_empty() => return "the file is empty".into(),
         _ => return "not a JPEG, PNG, WebP, GIF, BMP or TIFF photo".into(),
     };
-    format!("{format} is not supported; convert it to JPEG first, such as with `magick PHOTO photo.jpg`")
+    format!(
+        "{format} is not supported; convert it to JPEG first, such as with `magick PHOTO photo.jpg`"
+    )
 }

@@ -67,12 +67,18 @@ impl<'a, const N: usize> From<&'a [u8; N]> for Photo<'a> {
 impl Photo<'_> {
     /// Looks only at this box, in pixels of the upright photo. A box that overhangs is clipped.
     pub fn crop(self, left: u32, top: u32, width: u32, height: u32) -> Self {
-        Self { crop: Some([left, top, width, height]), ..self }
+        Self {
+            crop: Some([left, top, width, height]),
+            ..self
+        }
     }
 
     /// What errors call this photo, in place of its path.
     pub fn named(self, name: impl Into<String>) -> Self {
-        Self { name: Some(name.into()), ..self }
+        Self {
+            name: Some(name.into()),
+            ..self
+        }
     }
 
     pub(crate) fn name(&self) -> String {
@@ -107,7 +113,10 @@ impl Photo<'_> {
             Source::Image(image) => Decoded::from_image(image),
         };
         let resized = decoded.and_then(|decoded| resize(decoded, self.crop, size));
-        resized.map_err(|source| Error::Photo { photo: self.name(), source })
+        resized.map_err(|source| Error::Photo {
+            photo: self.name(),
+            source,
+        })
     }
 }
 
@@ -117,31 +126,59 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     let length = file.metadata().map_err(Error::io(path))?.len();
     if length > MAX_FILE_BYTES {
         let source = format!("larger than the limit of {} MiB", MAX_FILE_BYTES >> 20).into();
-        return Err(Error::Photo { photo: path.display().to_string(), source });
+        return Err(Error::Photo {
+            photo: path.display().to_string(),
+            source,
+        });
     }
     let mut bytes = Vec::with_capacity(length as usize);
-    file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(Error::io(path))?;
+    file.take(MAX_FILE_BYTES)
+        .read_to_end(&mut bytes)
+        .map_err(Error::io(path))?;
     Ok(bytes)
 }
 
-fn resize(decoded: Decoded, crop: Option<[u32; 4]>, size: impl Fn(f64, f64) -> (u32, u32)) -> Result<RgbImage, Cause> {
-    let Decoded { pixels, full_size: (full_width, full_height), profile } = decoded;
+fn resize(
+    decoded: Decoded,
+    crop: Option<[u32; 4]>,
+    size: impl Fn(f64, f64) -> (u32, u32),
+) -> Result<RgbImage, Cause> {
+    let Decoded {
+        pixels,
+        full_size: (full_width, full_height),
+        profile,
+    } = decoded;
     let [left, top, width, height] = crop.unwrap_or([0, 0, full_width, full_height]);
-    let (width, height) = (width.min(full_width.saturating_sub(left)), height.min(full_height.saturating_sub(top)));
+    let (width, height) = (
+        width.min(full_width.saturating_sub(left)),
+        height.min(full_height.saturating_sub(top)),
+    );
     if width == 0 || height == 0 {
-        return Err(format!("the crop box holds none of its {full_width} x {full_height} pixels").into());
+        return Err(
+            format!("the crop box holds none of its {full_width} x {full_height} pixels").into(),
+        );
     }
     // The decoder may have reduced the photo; the box is in the coordinates of the full one.
     let span = |start: u32, length: u32, reduced: u32, full: u32| {
         // In sixteenths of a pixel, which add up exactly, so that the box cannot overhang.
-        let at = |position: u32| (u64::from(position) * u64::from(reduced) * 16 / u64::from(full)) as f64 / 16.0;
+        let at = |position: u32| {
+            (u64::from(position) * u64::from(reduced) * 16 / u64::from(full)) as f64 / 16.0
+        };
         (at(start), at(start + length) - at(start))
     };
-    let (x, y) = (span(left, width, pixels.width(), full_width), span(top, height, pixels.height(), full_height));
+    let (x, y) = (
+        span(left, width, pixels.width(), full_width),
+        span(top, height, pixels.height(), full_height),
+    );
     let (width, height) = size(width.into(), height.into());
     // Across and then down, rounding in between, as in SigLIP's published preprocessing. The other
     // order moves pixels by one level, and an embedding's cosine to as low as 0.995.
-    let narrowed = resample(&pixels, [x.0, 0.0, x.1, pixels.height().into()], width, pixels.height())?;
+    let narrowed = resample(
+        &pixels,
+        [x.0, 0.0, x.1, pixels.height().into()],
+        width,
+        pixels.height(),
+    )?;
     let mut resized = resample(&narrowed, [0.0, y.0, width.into(), y.1], width, height)?;
     if let Some(profile) = profile {
         colour::to_srgb(&mut resized, &profile);

@@ -32,9 +32,17 @@ pub struct Report {
 }
 
 fn escape(text: impl ToString) -> String {
-    [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&#39;")]
-        .iter()
-        .fold(text.to_string(), |text, (raw, safe)| text.replace(raw, safe))
+    [
+        ("&", "&amp;"),
+        ("<", "&lt;"),
+        (">", "&gt;"),
+        ("\"", "&quot;"),
+        ("'", "&#39;"),
+    ]
+    .iter()
+    .fold(text.to_string(), |text, (raw, safe)| {
+        text.replace(raw, safe)
+    })
 }
 
 /// Nothing for a photo that cannot be read: a page is still useful without it.
@@ -60,24 +68,39 @@ fn heat_map<'a>(contributions: &'a [Contribution]) -> String {
         cues.dedup();
         cues
     };
-    let (rows, columns) = (axis(|term| term.first.as_deref()), axis(|term| term.second.as_deref()));
+    let (rows, columns) = (
+        axis(|term| term.first.as_deref()),
+        axis(|term| term.second.as_deref()),
+    );
     let label = |cue: Option<&Cue>| match cue {
         Some(cue) => escape(format!(
             "{}: {}{}",
             cue.attribute,
             cue.element,
-            if cue.probability < crate::representation::SURE { "?" } else { "" }
+            if cue.probability < crate::representation::SURE {
+                "?"
+            } else {
+                ""
+            }
         )),
         None => "(alone)".into(),
     };
-    let largest = contributions.first().map_or(1.0, |term| term.value.abs().max(1e-9));
+    let largest = contributions
+        .first()
+        .map_or(1.0, |term| term.value.abs().max(1e-9));
     let cell = |row, column| match contributions
         .iter()
         .find(|term| term.first.as_deref() == row && term.second.as_deref() == column)
     {
         Some(term) => {
-            let (colour, strength) =
-                (if term.value < 0.0 { "204 76 28" } else { "24 104 160" }, term.value.abs() / largest);
+            let (colour, strength) = (
+                if term.value < 0.0 {
+                    "204 76 28"
+                } else {
+                    "24 104 160"
+                },
+                term.value.abs() / largest,
+            );
             format!(
                 r#"<td style="background:rgb({colour}/{strength:.2})" title="{} ({:+.3})"></td>"#,
                 escape(term),
@@ -86,21 +109,33 @@ fn heat_map<'a>(contributions: &'a [Contribution]) -> String {
         }
         None => "<td></td>".into(),
     };
-    let head: String = columns.iter().map(|&cue| format!("<th><span>{}</span></th>", label(cue))).collect();
+    let head: String = columns
+        .iter()
+        .map(|&cue| format!("<th><span>{}</span></th>", label(cue)))
+        .collect();
     let row = |&row: &Option<&'a Cue>| {
         format!(
             "<tr><th>{}</th>{}</tr>",
             label(row),
-            columns.iter().map(|&column| cell(row, column)).collect::<String>()
+            columns
+                .iter()
+                .map(|&column| cell(row, column))
+                .collect::<String>()
         )
     };
-    format!("<table><thead><tr><th></th>{head}</tr></thead>{}</table>", rows.iter().map(row).collect::<String>())
+    format!(
+        "<table><thead><tr><th></th>{head}</tr></thead>{}</table>",
+        rows.iter().map(row).collect::<String>()
+    )
 }
 
 impl Report {
     /// An empty page.
     pub fn new(title: impl Into<String>) -> Self {
-        Self { title: title.into(), body: String::new() }
+        Self {
+            title: title.into(),
+            body: String::new(),
+        }
     }
 
     /// Adds garments side by side: each one's name, its photo, and its attributes as bars.
@@ -110,20 +145,27 @@ impl Report {
     ) -> Self {
         let card = |(name, photo, garment): (&str, _, &SemanticRepresentation)| {
             let bar = |segment: crate::representation::Segment| {
-                let (name, (element, probability)) = (escape(segment.name()), segment.most_likely()?);
+                let (name, (element, probability)) =
+                    (escape(segment.name()), segment.most_likely()?);
                 let (element, percent) = (escape(element), probability * 100.0);
                 Some(format!(
                     r#"<div class="bar"><span>{name}</span><span style="--p:{percent:.0}%">{element} <small>{percent:.0}%</small></span></div>"#
                 ))
             };
-            let (picture, bars) = (picture(photo, name), garment.segments().filter_map(bar).collect::<String>());
+            let (picture, bars) = (
+                picture(photo, name),
+                garment.segments().filter_map(bar).collect::<String>(),
+            );
             format!(
                 r#"<section class="card garment">{picture}<div><h3>{} <small>{}</small></h3>{bars}</div></section>"#,
                 escape(name),
                 escape(garment.role())
             )
         };
-        self.body += &format!(r#"<div class="row">{}</div>"#, garments.into_iter().map(card).collect::<String>());
+        self.body += &format!(
+            r#"<div class="row">{}</div>"#,
+            garments.into_iter().map(card).collect::<String>()
+        );
         self
     }
 
@@ -140,7 +182,10 @@ impl Report {
             }
         }
         why.extend(explanation.discordant.iter().map(clash));
-        let (headline, map) = (escape(explanation.headline()), heat_map(&explanation.contributions));
+        let (headline, map) = (
+            escape(explanation.headline()),
+            heat_map(&explanation.contributions),
+        );
         let key = r#"<small>Rows are the first garment, columns the second. <b class="helps">Blue helps</b>, <b class="hurts">orange hurts</b>.</small>"#;
         self.body += &format!(
             r#"<h2>{headline}</h2><div class="row"><div class="card why">{why}</div><div class="card map">{map}{key}</div></div>"#
@@ -155,9 +200,16 @@ impl Report {
     }
 
     /// Adds a row of catalogue items, each with a caption such as its score.
-    pub fn items<'a>(mut self, heading: &str, items: impl IntoIterator<Item = (&'a Item, impl ToString)>) -> Self {
+    pub fn items<'a>(
+        mut self,
+        heading: &str,
+        items: impl IntoIterator<Item = (&'a Item, impl ToString)>,
+    ) -> Self {
         let card = |(item, caption): (&Item, _)| {
-            let name = item.metadata("name").or(item.metadata("title")).unwrap_or(item.id());
+            let name = item
+                .metadata("name")
+                .or(item.metadata("title"))
+                .unwrap_or(item.id());
             let picture = picture(item.photo().map(Photo::from), name);
             format!(
                 r#"<figure class="card found">{picture}<figcaption><b>{}</b><br>{}</figcaption></figure>"#,
@@ -185,7 +237,9 @@ impl Report {
 
     /// Writes the page to a file.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        crate::store::write_atomically(path.as_ref(), |out| out.write_all(self.to_html().as_bytes()))
+        crate::store::write_atomically(path.as_ref(), |out| {
+            out.write_all(self.to_html().as_bytes())
+        })
     }
 }
 

@@ -22,16 +22,32 @@ pub struct Form {
 
 impl From<SemanticRepresentation> for Form {
     fn from(garment: SemanticRepresentation) -> Self {
-        let probabilities =
-            |segment: super::Segment| segment.elements().map(|(name, value)| (name.into(), value)).collect();
-        let not_applicable = garment.segments().filter(|segment| segment.state() == State::NotApplicable);
+        let probabilities = |segment: super::Segment| {
+            segment
+                .elements()
+                .map(|(name, value)| (name.into(), value))
+                .collect()
+        };
+        let not_applicable = garment
+            .segments()
+            .filter(|segment| segment.state() == State::NotApplicable);
         let head = |attribute: &Attribute| Some((attribute.name.clone(), attribute.head.clone()?));
         Self {
             version: VERSION,
             role: garment.role().into(),
-            attributes: garment.segments().map(|segment| (segment.name().into(), probabilities(segment))).collect(),
-            not_applicable: not_applicable.map(|segment| segment.name().into()).collect(),
-            heads: garment.schema.attributes().iter().filter_map(head).collect(),
+            attributes: garment
+                .segments()
+                .map(|segment| (segment.name().into(), probabilities(segment)))
+                .collect(),
+            not_applicable: not_applicable
+                .map(|segment| segment.name().into())
+                .collect(),
+            heads: garment
+                .schema
+                .attributes()
+                .iter()
+                .filter_map(head)
+                .collect(),
         }
     }
 }
@@ -46,12 +62,24 @@ impl TryFrom<Form> for SemanticRepresentation {
             "its version is not one that this release reads; upgrade sartor",
         )?;
         let attribute = |(name, elements): (&String, &IndexMap<String, f32>)| Attribute {
-            roles: if form.not_applicable.contains(name) { vec![OTHER_ROLE.into()] } else { Vec::new() },
+            roles: if form.not_applicable.contains(name) {
+                vec![OTHER_ROLE.into()]
+            } else {
+                Vec::new()
+            },
             head: form.heads.get(name).cloned(),
             ..Attribute::new(name, elements.keys())
         };
         let roles = vec![Role::new(&form.role), Role::new(OTHER_ROLE)];
         let schema = Schema::with_roles(roles, form.attributes.iter().map(attribute).collect())?;
-        Self::checked(&schema, 0, form.attributes.values().flat_map(IndexMap::values).copied().collect())
+        Self::checked(
+            &schema,
+            0,
+            form.attributes
+                .values()
+                .flat_map(IndexMap::values)
+                .copied()
+                .collect(),
+        )
     }
 }

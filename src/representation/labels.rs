@@ -24,7 +24,10 @@ impl Labels {
 
     /// Gives the role, such as `top`.
     pub fn role(self, role: impl Into<String>) -> Self {
-        Self { role: Some(role.into()), ..self }
+        Self {
+            role: Some(role.into()),
+            ..self
+        }
     }
 
     /// Gives the category, which also settles the role where none is given.
@@ -40,12 +43,21 @@ impl Labels {
 
     /// Any name that the schema lacks is an error.
     pub(crate) fn resolve(&self, schema: &Schema) -> Result<Given> {
-        let mut given =
-            Given { role: self.role.as_deref().map(|role| schema.role_index(role)).transpose()?, elements: Vec::new() };
+        let mut given = Given {
+            role: self
+                .role
+                .as_deref()
+                .map(|role| schema.role_index(role))
+                .transpose()?,
+            elements: Vec::new(),
+        };
         for (attribute, label) in &self.values {
             let attribute = schema.attribute_index(attribute)?;
             for element in schema.find_elements(attribute, label) {
-                given.elements.push((attribute, element.or_else(|name| schema.element_index(attribute, name))?));
+                given.elements.push((
+                    attribute,
+                    element.or_else(|name| schema.element_index(attribute, name))?,
+                ));
             }
         }
         Ok(given)
@@ -62,14 +74,18 @@ pub struct Given {
 
 impl Given {
     pub fn of(&self, attribute: usize) -> impl Iterator<Item = usize> {
-        self.elements.iter().filter(move |(labelled, _)| *labelled == attribute).map(|&(_, element)| element)
+        self.elements
+            .iter()
+            .filter(move |(labelled, _)| *labelled == attribute)
+            .map(|&(_, element)| element)
     }
 
     /// The role that was given, or else the one that the category implies.
     pub fn settled_role(&self, schema: &Schema) -> Option<usize> {
         self.role.or_else(|| {
             let category = schema.category()?;
-            self.of(category).find_map(|element| schema.only_role(schema.segment(category).start + element))
+            self.of(category)
+                .find_map(|element| schema.only_role(schema.segment(category).start + element))
         })
     }
 }

@@ -76,12 +76,19 @@ impl<'a> Segment<'a> {
 
     /// Each element's name and probability.
     pub fn elements(&self) -> impl Iterator<Item = (&'a str, f32)> + use<'a> {
-        self.attribute.elements.iter().map(|element| &*element.name).zip(self.values.iter().copied())
+        self.attribute
+            .elements
+            .iter()
+            .map(|element| &*element.name)
+            .zip(self.values.iter().copied())
     }
 
     /// The elements that have any probability, most likely first.
     pub fn ranked(&self) -> Vec<(&'a str, f32)> {
-        let mut ranked: Vec<_> = self.elements().filter(|(_, probability)| *probability > 0.0).collect();
+        let mut ranked: Vec<_> = self
+            .elements()
+            .filter(|(_, probability)| *probability > 0.0)
+            .collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         ranked
     }
@@ -117,18 +124,27 @@ impl SemanticRepresentation {
         let role = given
             .settled_role(schema)
             .ok_or_else(|| Error::invalid("role", "not given, and no category implies one"))?;
-        let mut representation = Self { schema: schema.clone(), role, values: vec![0.0; schema.dimensions()] };
+        let mut representation = Self {
+            schema: schema.clone(),
+            role,
+            values: vec![0.0; schema.dimensions()],
+        };
         representation.apply(given);
         Ok(representation)
     }
 
     /// Overwrites each labelled attribute that applies to the role.
     pub(crate) fn apply(&mut self, given: &Given) {
-        for &(attribute, _) in given.elements.iter().filter(|(attribute, _)| self.schema.applies(self.role, *attribute))
+        for &(attribute, _) in given
+            .elements
+            .iter()
+            .filter(|(attribute, _)| self.schema.applies(self.role, *attribute))
         {
             let segment = &mut self.values[self.schema.segment(attribute)];
             segment.fill(0.0);
-            given.of(attribute).for_each(|element| segment[element] = 1.0);
+            given
+                .of(attribute)
+                .for_each(|element| segment[element] = 1.0);
             math::scale(segment, segment.iter().sum::<f32>().recip());
         }
     }
@@ -145,17 +161,39 @@ impl SemanticRepresentation {
         if values.len() != schema.dimensions() {
             return Err(Error::invalid(
                 "values",
-                format!("there are {}, and the schema has {}", values.len(), schema.dimensions()),
+                format!(
+                    "there are {}, and the schema has {}",
+                    values.len(),
+                    schema.dimensions()
+                ),
             ));
         }
-        for (position, (attribute, segment)) in schema.attributes().iter().zip(schema.segments()).enumerate() {
+        for (position, (attribute, segment)) in schema
+            .attributes()
+            .iter()
+            .zip(schema.segments())
+            .enumerate()
+        {
             let (name, segment) = (&attribute.name, &values[segment]);
             let sum: f32 = segment.iter().sum();
-            let valid = segment.iter().all(|&value| value >= 0.0) && (sum == 0.0 || (sum - 1.0).abs() < 0.02);
-            require(valid, name, "its probabilities must be finite, not negative, and sum to 1 or all be 0")?;
-            require(sum == 0.0 || schema.applies(role, position), name, "does not apply to this role")?;
+            let valid = segment.iter().all(|&value| value >= 0.0)
+                && (sum == 0.0 || (sum - 1.0).abs() < 0.02);
+            require(
+                valid,
+                name,
+                "its probabilities must be finite, not negative, and sum to 1 or all be 0",
+            )?;
+            require(
+                sum == 0.0 || schema.applies(role, position),
+                name,
+                "does not apply to this role",
+            )?;
         }
-        Ok(Self { schema: schema.clone(), role, values })
+        Ok(Self {
+            schema: schema.clone(),
+            role,
+            values,
+        })
     }
 
     /// As [`from_values`](Self::from_values), from a Burn tensor.
@@ -190,12 +228,18 @@ impl SemanticRepresentation {
             false if self.schema.applies(self.role, attribute) => State::Unknown,
             false => State::NotApplicable,
         };
-        Segment { attribute: &self.schema.attributes()[attribute], values, state }
+        Segment {
+            attribute: &self.schema.attributes()[attribute],
+            values,
+            state,
+        }
     }
 
     /// One attribute, if the schema has it.
     pub fn segment(&self, attribute: &str) -> Option<Segment<'_>> {
-        self.schema.find_attribute(attribute).map(|attribute| self.segment_at(attribute))
+        self.schema
+            .find_attribute(attribute)
+            .map(|attribute| self.segment_at(attribute))
     }
 
     /// Every attribute.
@@ -210,22 +254,34 @@ impl SemanticRepresentation {
 
     /// For each dimension, 1 if its attribute is known and 0 if not.
     pub(crate) fn known_mask(&self) -> impl Iterator<Item = f32> {
-        self.schema
-            .segments()
-            .flat_map(|segment| std::iter::repeat_n(f32::from(is_known(&self.values[segment.clone()])), segment.len()))
+        self.schema.segments().flat_map(|segment| {
+            std::iter::repeat_n(
+                f32::from(is_known(&self.values[segment.clone()])),
+                segment.len(),
+            )
+        })
     }
 
     /// What to call the garment: its category where that is fairly sure, or else its role.
     pub(crate) fn noun(&self) -> &str {
-        let category = self.schema.category().and_then(|category| self.segment_at(category).most_likely());
-        category.filter(|(_, probability)| *probability >= SURE).map_or(self.role(), |(name, _)| name)
+        let category = self
+            .schema
+            .category()
+            .and_then(|category| self.segment_at(category).most_likely());
+        category
+            .filter(|(_, probability)| *probability >= SURE)
+            .map_or(self.role(), |(name, _)| name)
     }
 
     /// Sets an attribute to a label, such as `navy` or `navy|white`. The role stays.
     pub fn set(&mut self, attribute: &str, label: &str) -> Result<()> {
         let given = Labels::new().with(attribute, label).resolve(&self.schema)?;
         require(!given.elements.is_empty(), attribute, "the label is empty")?;
-        require(self.schema.applies(self.role, given.elements[0].0), attribute, "does not apply to this role")?;
+        require(
+            self.schema.applies(self.role, given.elements[0].0),
+            attribute,
+            "does not apply to this role",
+        )?;
         self.apply(&given);
         Ok(())
     }
@@ -241,26 +297,40 @@ impl SemanticRepresentation {
         if self.schema.same_layout(schema) {
             return Ok(Cow::Borrowed(self));
         }
-        let mismatch = |reason| Error::Mismatch(format!("the model was not made for this representation: {reason}"));
-        let role =
-            schema.find_role(self.role()).ok_or_else(|| mismatch(format!("it has no role {:?}", self.role())))?;
+        let mismatch = |reason| {
+            Error::Mismatch(format!(
+                "the model was not made for this representation: {reason}"
+            ))
+        };
+        let role = schema
+            .find_role(self.role())
+            .ok_or_else(|| mismatch(format!("it has no role {:?}", self.role())))?;
         let mut values = vec![0.0; schema.dimensions()];
         for (position, Attribute { name, head, .. }) in schema.attributes().iter().enumerate() {
-            let own = self.segment(name).ok_or_else(|| mismatch(format!("it needs the attribute {name:?}")))?;
+            let own = self
+                .segment(name)
+                .ok_or_else(|| mismatch(format!("it needs the attribute {name:?}")))?;
             if head.is_some() && own.attribute.head.is_some() && *head != own.attribute.head {
                 return Err(mismatch(format!(
                     "it was trained with another head for {name:?}; describe the photo with the classifier \
                      that the model was trained with, or train a model with this one"
                 )));
             }
-            for (element, probability) in own.elements().filter(|own| own.1 > 0.0 && schema.applies(role, position)) {
+            for (element, probability) in own
+                .elements()
+                .filter(|own| own.1 > 0.0 && schema.applies(role, position))
+            {
                 let found = schema
                     .find_element(position, element)
                     .ok_or_else(|| mismatch(format!("it has no {name} {element:?}")))?;
                 values[schema.segment(position).start + found] += probability;
             }
         }
-        Ok(Cow::Owned(Self { schema: schema.clone(), role, values }))
+        Ok(Cow::Owned(Self {
+            schema: schema.clone(),
+            role,
+            values,
+        }))
     }
 }
 
@@ -268,7 +338,9 @@ impl SemanticRepresentation {
 impl PartialEq for SemanticRepresentation {
     fn eq(&self, other: &Self) -> bool {
         self.values.len() == other.values.len()
-            && self.aligned(&other.schema).is_ok_and(|own| own.role == other.role && own.values == other.values)
+            && self
+                .aligned(&other.schema)
+                .is_ok_and(|own| own.role == other.role && own.values == other.values)
     }
 }
 
@@ -276,10 +348,12 @@ impl PartialEq for SemanticRepresentation {
 impl fmt::Display for SemanticRepresentation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.noun())?;
-        for attribute in
-            (0..self.schema.attributes().len()).filter(|&attribute| Some(attribute) != self.schema.category())
+        for attribute in (0..self.schema.attributes().len())
+            .filter(|&attribute| Some(attribute) != self.schema.category())
         {
-            let Segment { attribute, values, .. } = self.segment_at(attribute);
+            let Segment {
+                attribute, values, ..
+            } = self.segment_at(attribute);
             let mut told = attribute
                 .elements
                 .iter()
@@ -293,7 +367,12 @@ impl fmt::Display for SemanticRepresentation {
 
 impl fmt::Debug for SemanticRepresentation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let likeliest = self.segments().filter_map(|segment| Some((segment.name(), segment.most_likely()?)));
-        f.debug_map().entry(&"role", &self.role()).entries(likeliest).finish()
+        let likeliest = self
+            .segments()
+            .filter_map(|segment| Some((segment.name(), segment.most_likely()?)));
+        f.debug_map()
+            .entry(&"role", &self.role())
+            .entries(likeliest)
+            .finish()
     }
 }

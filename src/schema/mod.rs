@@ -74,14 +74,21 @@ impl TryFrom<Form> for Schema {
 
     fn try_from(form: Form) -> Result<Self> {
         let own_roles = form.roles.is_some();
-        let roles = form.roles.unwrap_or_else(|| Self::builtin().roles().to_vec());
+        let roles = form
+            .roles
+            .unwrap_or_else(|| Self::builtin().roles().to_vec());
         let outfits = form.outfits.unwrap_or_else(|| match own_roles {
             true => {
-                vec![OutfitShape { wants: roles.iter().map(|role| role.name.clone()).collect(), ..Default::default() }]
+                vec![OutfitShape {
+                    wants: roles.iter().map(|role| role.name.clone()).collect(),
+                    ..Default::default()
+                }]
             }
             false => Self::builtin().outfits().to_vec(),
         });
-        let not_clothes = form.not_clothes.unwrap_or_else(|| Self::builtin().not_clothes().to_vec());
+        let not_clothes = form
+            .not_clothes
+            .unwrap_or_else(|| Self::builtin().not_clothes().to_vec());
         Inner::new(roles, outfits, not_clothes, form.attributes)
             .map(|inner| Self(Arc::new(inner)))
             .map_err(Error::Schema)
@@ -95,51 +102,93 @@ impl Inner {
         not_clothes: Vec<String>,
         attributes: Vec<Attribute>,
     ) -> Result<Self, String> {
-        let dimensions = attributes.iter().map(|attribute| attribute.elements.len()).sum();
+        let dimensions = attributes
+            .iter()
+            .map(|attribute| attribute.elements.len())
+            .sum();
         let counts = [
             ("roles", roles.len(), MAX_ROLES),
             ("attributes", attributes.len(), MAX_ATTRIBUTES),
             ("elements", dimensions, MAX_DIMENSIONS),
         ];
-        if let Some((kind, count, limit)) = counts.into_iter().find(|&(_, count, limit)| count == 0 || count > limit) {
-            return Err(format!("it has {count} {kind}, and must have from 1 to {limit}"));
+        if let Some((kind, count, limit)) = counts
+            .into_iter()
+            .find(|&(_, count, limit)| count == 0 || count > limit)
+        {
+            return Err(format!(
+                "it has {count} {kind}, and must have from 1 to {limit}"
+            ));
         }
-        let role_names = Names::new("role", roles.iter().map(|role| (&role.name, &role.synonyms)))?;
-        let attribute_names =
-            Names::new("attribute", attributes.iter().map(|attribute| (&attribute.name, &attribute.synonyms)))?;
-        let role = |name: &String| role_names.find(name).ok_or_else(|| format!("{name:?} is not one of its roles"));
+        let role_names = Names::new(
+            "role",
+            roles.iter().map(|role| (&role.name, &role.synonyms)),
+        )?;
+        let attribute_names = Names::new(
+            "attribute",
+            attributes
+                .iter()
+                .map(|attribute| (&attribute.name, &attribute.synonyms)),
+        )?;
+        let role = |name: &String| {
+            role_names
+                .find(name)
+                .ok_or_else(|| format!("{name:?} is not one of its roles"))
+        };
         let bits = |names: &[String]| match names {
             [] => Ok(u32::MAX),
-            _ => names.iter().try_fold(0, |bits, name| Ok::<_, String>(bits | 1 << role(name)?)),
+            _ => names
+                .iter()
+                .try_fold(0, |bits, name| Ok::<_, String>(bits | 1 << role(name)?)),
         };
         for name in outfits.iter_mut().flat_map(|shape| {
-            shape.needs.iter_mut().chain(&mut shape.wants).chain(&mut shape.allows).chain(&mut shape.accepts)
+            shape
+                .needs
+                .iter_mut()
+                .chain(&mut shape.wants)
+                .chain(&mut shape.allows)
+                .chain(&mut shape.accepts)
         }) {
             *name = roles[role(name)?].name.clone();
         }
         let (mut element_names, mut starts, mut role_bits) = (Vec::new(), vec![0], Vec::new());
         let mut key: Vec<&str> = roles.iter().map(|role| role.name.as_str()).collect();
-        for Attribute { name, roles, templates, elements, head, .. } in &attributes {
+        for Attribute {
+            name,
+            roles,
+            templates,
+            elements,
+            head,
+            ..
+        } in &attributes
+        {
             if elements.is_empty() {
                 return Err(format!("attribute {name:?} has no elements"));
             }
             if let Some(template) = templates.iter().find(|template| !template.contains("{}")) {
                 return Err(format!("template {template:?} has no {{}} for the element"));
             }
-            let entries = elements.iter().map(|element| (&element.name, &element.synonyms));
+            let entries = elements
+                .iter()
+                .map(|element| (&element.name, &element.synonyms));
             element_names.push(Names::new(&format!("{name} element"), entries)?);
             key.extend(["", name, head.as_deref().unwrap_or("-")]);
             for element in elements {
                 if !(-100.0..=100.0).contains(&element.bias) {
-                    return Err(format!("the bias of {:?} must be from -100 to 100", element.name));
+                    return Err(format!(
+                        "the bias of {:?} must be from -100 to 100",
+                        element.name
+                    ));
                 }
                 role_bits.push(bits(roles)? & bits(&element.roles)?);
                 key.push(&element.name);
             }
             starts.push(role_bits.len());
         }
-        let key =
-            crate::math::fingerprint(key.into_iter().map(str::as_bytes).chain([bytemuck::cast_slice(&role_bits)]));
+        let key = crate::math::fingerprint(
+            key.into_iter()
+                .map(str::as_bytes)
+                .chain([bytemuck::cast_slice(&role_bits)]),
+        );
         let category = attribute_names.find(CATEGORY);
         Ok(Self {
             roles,
@@ -161,37 +210,58 @@ impl Schema {
     /// The built-in schema: six roles, and attributes in a shopper's words.
     pub fn builtin() -> Self {
         static BUILTIN: LazyLock<Schema> = LazyLock::new(|| {
-            serde_json::from_str(include_str!("../../assets/schema.json")).expect("the built-in schema is valid")
+            serde_json::from_str(include_str!("../../assets/schema.json"))
+                .expect("the built-in schema is valid")
         });
         BUILTIN.clone()
     }
 
     /// These attributes alone, on the built-in roles.
     pub fn new(attributes: impl IntoIterator<Item = Attribute>) -> Result<Self> {
-        Form { roles: None, outfits: None, not_clothes: None, attributes: attributes.into_iter().collect() }.try_into()
+        Form {
+            roles: None,
+            outfits: None,
+            not_clothes: None,
+            attributes: attributes.into_iter().collect(),
+        }
+        .try_into()
     }
 
     /// These attributes on roles of your own, which can all be worn together.
     pub fn with_roles(roles: Vec<Role>, attributes: Vec<Attribute>) -> Result<Self> {
-        Form { roles: Some(roles), outfits: None, not_clothes: None, attributes }.try_into()
+        Form {
+            roles: Some(roles),
+            outfits: None,
+            not_clothes: None,
+            attributes,
+        }
+        .try_into()
     }
 
     /// Reads the serde form from a JSON file.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        serde_json::from_str(&crate::store::read_text(path)?).map_err(|cause| Error::file(path, cause))
+        serde_json::from_str(&crate::store::read_text(path)?)
+            .map_err(|cause| Error::file(path, cause))
     }
 
     /// This schema with more attributes. One that has the name of an old one takes its place.
     pub fn extended(&self, more: impl IntoIterator<Item = Attribute>) -> Result<Self> {
         let mut attributes = self.attributes().to_vec();
         for attribute in more {
-            match attributes.iter_mut().find(|old| fold(&old.name) == fold(&attribute.name)) {
+            match attributes
+                .iter_mut()
+                .find(|old| fold(&old.name) == fold(&attribute.name))
+            {
                 Some(old) => *old = attribute,
                 None => attributes.push(attribute),
             }
         }
-        Form { attributes, ..self.clone().into() }.try_into()
+        Form {
+            attributes,
+            ..self.clone().into()
+        }
+        .try_into()
     }
 
     /// The roles, in the order in which outfits list them.
@@ -211,7 +281,8 @@ impl Schema {
 
     /// An attribute by its name or a synonym, in any case or spacing.
     pub fn attribute(&self, name: &str) -> Option<&Attribute> {
-        self.find_attribute(name).map(|attribute| &self.attributes()[attribute])
+        self.find_attribute(name)
+            .map(|attribute| &self.attributes()[attribute])
     }
 
     /// M, the number of elements in all attributes together.
@@ -237,7 +308,10 @@ impl Schema {
 
     /// Each dimension's bias.
     pub(crate) fn biases(&self) -> impl Iterator<Item = f32> {
-        self.attributes().iter().flat_map(|attribute| &attribute.elements).map(|element| element.bias)
+        self.attributes()
+            .iter()
+            .flat_map(|attribute| &attribute.elements)
+            .map(|element| element.bias)
     }
 
     pub(crate) fn allows(&self, role: usize, dimension: usize) -> bool {
@@ -245,20 +319,27 @@ impl Schema {
     }
 
     pub(crate) fn applies(&self, role: usize, attribute: usize) -> bool {
-        self.segment(attribute).any(|dimension| self.allows(role, dimension))
+        self.segment(attribute)
+            .any(|dimension| self.allows(role, dimension))
     }
 
     /// The role of a dimension that only one role can have.
     pub(crate) fn only_role(&self, dimension: usize) -> Option<usize> {
         let bits = self.0.role_bits[dimension];
-        bits.is_power_of_two().then_some(bits.trailing_zeros() as usize)
+        bits.is_power_of_two()
+            .then_some(bits.trailing_zeros() as usize)
     }
 
     pub(crate) fn worn_together(&self, first: usize, second: usize) -> bool {
-        let has = |shape: &OutfitShape, role: usize| shape.roles().any(|name| *name == self.roles()[role].name);
+        let has = |shape: &OutfitShape, role: usize| {
+            shape.roles().any(|name| *name == self.roles()[role].name)
+        };
         match first == second {
             true => self.roles()[first].layers,
-            false => self.outfits().iter().any(|shape| has(shape, first) && has(shape, second)),
+            false => self
+                .outfits()
+                .iter()
+                .any(|shape| has(shape, first) && has(shape, second)),
         }
     }
 
@@ -281,26 +362,40 @@ impl Schema {
     }
 
     pub(crate) fn role_index(&self, name: &str) -> Result<usize> {
-        self.find_role(name).ok_or_else(|| Error::unknown("role", name, self.roles().iter().map(|role| &*role.name)))
+        self.find_role(name).ok_or_else(|| {
+            Error::unknown("role", name, self.roles().iter().map(|role| &*role.name))
+        })
     }
 
     pub(crate) fn attribute_index(&self, name: &str) -> Result<usize> {
         let known = self.attributes().iter().map(|attribute| &*attribute.name);
-        self.find_attribute(name).ok_or_else(|| Error::unknown("attribute", name, known))
+        self.find_attribute(name)
+            .ok_or_else(|| Error::unknown("attribute", name, known))
     }
 
     pub(crate) fn element_index(&self, attribute: usize, name: &str) -> Result<usize> {
-        let Attribute { name: kind, elements, .. } = &self.attributes()[attribute];
-        self.find_element(attribute, name)
-            .ok_or_else(|| Error::unknown(kind, name, elements.iter().map(|element| &*element.name)))
+        let Attribute {
+            name: kind,
+            elements,
+            ..
+        } = &self.attributes()[attribute];
+        self.find_element(attribute, name).ok_or_else(|| {
+            Error::unknown(kind, name, elements.iter().map(|element| &*element.name))
+        })
     }
 
     /// The elements that a label names: one, several as in `red|green` or `Red/Green`, or the
     /// last step of a path such as `Clothing > Shirts`. Each that is not known is an `Err`.
-    pub(crate) fn find_elements<'a>(&self, attribute: usize, label: &'a str) -> Vec<Result<usize, &'a str>> {
+    pub(crate) fn find_elements<'a>(
+        &self,
+        attribute: usize,
+        label: &'a str,
+    ) -> Vec<Result<usize, &'a str>> {
         match self.find_element(attribute, label) {
             Some(whole) => vec![Ok(whole)],
-            None => label_parts(label).map(|part| self.find_element(attribute, part).ok_or(part)).collect(),
+            None => label_parts(label)
+                .map(|part| self.find_element(attribute, part).ok_or(part))
+                .collect(),
         }
     }
 }

@@ -4,7 +4,10 @@ use std::collections::HashMap;
 
 /// Drops case, spacing and the punctuation that joins words.
 pub fn fold(name: &str) -> String {
-    name.chars().filter(|&c| !c.is_whitespace() && !"-_.'()".contains(c)).flat_map(char::to_lowercase).collect()
+    name.chars()
+        .filter(|&c| !c.is_whitespace() && !"-_.'()".contains(c))
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 #[derive(Debug)]

@@ -35,7 +35,11 @@ pub struct OutfitShape {
 
 impl OutfitShape {
     pub(crate) fn roles(&self) -> impl Iterator<Item = &String> {
-        self.needs.iter().chain(&self.wants).chain(&self.allows).chain(&self.accepts)
+        self.needs
+            .iter()
+            .chain(&self.wants)
+            .chain(&self.allows)
+            .chain(&self.accepts)
     }
 }
 
@@ -100,7 +104,10 @@ fn is_zero(bias: &f32) -> bool {
 impl Role {
     /// A role with only a name.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), ..Self::default() }
+        Self {
+            name: name.into(),
+            ..Self::default()
+        }
     }
 }
 
@@ -111,7 +118,10 @@ impl Element {
 
     /// An element with only a name.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), ..Self::default() }
+        Self {
+            name: name.into(),
+            ..Self::default()
+        }
     }
 }
 
@@ -121,15 +131,27 @@ impl Attribute {
     /// ```
     /// let occasion = sartor::schema::Attribute::new("occasion", ["office", "wedding", "gym"]);
     /// ```
-    pub fn new(name: impl Into<String>, elements: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { name: name.into(), elements: elements.into_iter().map(Element::new).collect(), ..Self::default() }
+    pub fn new(
+        name: impl Into<String>,
+        elements: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            elements: elements.into_iter().map(Element::new).collect(),
+            ..Self::default()
+        }
     }
 }
 
-fn names_or_elements<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Element>, D::Error> {
+fn names_or_elements<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<Element>, D::Error> {
     let element = |value| match value {
         serde_json::Value::String(name) => Ok(Element::new(name)),
         other => Element::deserialize(other).map_err(serde::de::Error::custom),
     };
-    Vec::deserialize(deserializer)?.into_iter().map(element).collect()
+    Vec::deserialize(deserializer)?
+        .into_iter()
+        .map(element)
+        .collect()
 }

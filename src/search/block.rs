@@ -26,27 +26,58 @@ pub struct Block {
 
 /// Rounds to multiples of `scale`. Returns the multiples, and the lengths of the error and the result.
 fn round(values: &[f32], scale: f32) -> (Vec<f32>, f32, f32) {
-    let steps: Vec<_> = values.iter().map(|value| (value / scale).round_ties_even()).collect();
+    let steps: Vec<_> = values
+        .iter()
+        .map(|value| (value / scale).round_ties_even())
+        .collect();
     let rounded: Vec<_> = steps.iter().map(|step| step * scale).collect();
-    (steps, math::squared_distance(values, &rounded).sqrt(), math::dot(&rounded, &rounded).sqrt())
+    (
+        steps,
+        math::squared_distance(values, &rounded).sqrt(),
+        math::dot(&rounded, &rounded).sqrt(),
+    )
 }
 
 fn scale_for(values: &[f32], steps: f32) -> f32 {
-    values.iter().fold(1e-20f32, |largest, value| largest.max(value.abs())) / steps
+    values
+        .iter()
+        .fold(1e-20f32, |largest, value| largest.max(value.abs()))
+        / steps
 }
 
 impl Block {
     pub fn new(latents: &[f32], width: usize) -> Self {
-        let (count, mut centre, mut centred) = (latents.len() / width, vec![0.0; width], latents.to_vec());
-        latents.chunks(width).for_each(|latent| math::add_scaled(&mut centre, (count as f32).recip(), latent));
-        centred.chunks_mut(width).for_each(|latent| math::add_scaled(latent, -1.0, &centre));
+        let (count, mut centre, mut centred) =
+            (latents.len() / width, vec![0.0; width], latents.to_vec());
+        latents
+            .chunks(width)
+            .for_each(|latent| math::add_scaled(&mut centre, (count as f32).recip(), latent));
+        centred
+            .chunks_mut(width)
+            .for_each(|latent| math::add_scaled(latent, -1.0, &centre));
         // Without VNNI, pairs of products are summed in 16 bits.
-        let scale = scale_for(&centred, if Gemm::new().may_saturate() { 63.0 } else { 127.0 });
-        let mut block =
-            Self { centre, scale, bytes: vec![0; latents.len()], offsets: Vec::new(), error: 0.0, length: 0.0 };
+        let scale = scale_for(
+            &centred,
+            if Gemm::new().may_saturate() {
+                63.0
+            } else {
+                127.0
+            },
+        );
+        let mut block = Self {
+            centre,
+            scale,
+            bytes: vec![0; latents.len()],
+            offsets: Vec::new(),
+            error: 0.0,
+            length: 0.0,
+        };
         for (slot, latent) in centred.chunks(width).enumerate() {
             let (steps, error, length) = round(latent, scale);
-            steps.iter().enumerate().for_each(|(dimension, &step)| block.bytes[dimension * count + slot] = step as i8);
+            steps
+                .iter()
+                .enumerate()
+                .for_each(|(dimension, &step)| block.bytes[dimension * count + slot] = step as i8);
             block.offsets.push(128 * steps.iter().sum::<f32>() as i32);
             (block.error, block.length) = (block.error.max(error), block.length.max(length));
         }
@@ -60,11 +91,22 @@ impl Block {
     }
 
     /// The first vector from `start` on that may score above `floor`. `products` are the query's with this block.
-    pub fn finder<'a>(&'a self, query: &'a Query, products: &'a [i32]) -> impl Fn(usize, f32) -> Option<usize> {
-        let lead = math::dot(query.exact, &self.centre) + query.length * self.error + query.error * self.length;
+    pub fn finder<'a>(
+        &'a self,
+        query: &'a Query,
+        products: &'a [i32],
+    ) -> impl Fn(usize, f32) -> Option<usize> {
+        let lead = math::dot(query.exact, &self.centre)
+            + query.length * self.error
+            + query.error * self.length;
         move |start, floor| {
-            let threshold = (f64::from(floor) - f64::from(lead)) / f64::from(query.scale) / f64::from(self.scale) - 1.0;
-            Reaching(&products[start..], &self.offsets[start..], threshold as i32).dispatch().map(|found| start + found)
+            let threshold = (f64::from(floor) - f64::from(lead))
+                / f64::from(query.scale)
+                / f64::from(self.scale)
+                - 1.0;
+            Reaching(&products[start..], &self.offsets[start..], threshold as i32)
+                .dispatch()
+                .map(|found| start + found)
         }
     }
 }
@@ -91,9 +133,18 @@ impl<'a> Queries<'a> {
             let scale = scale_for(exact, 127.0);
             let (steps, error, _) = round(exact, scale);
             bytes.extend(steps.iter().map(|step| (step + 128.0) as u8));
-            Query { exact, length: math::dot(exact, exact).sqrt(), scale, error }
+            Query {
+                exact,
+                length: math::dot(exact, exact).sqrt(),
+                scale,
+                error,
+            }
         };
-        Self { each: queries.iter().map(quantise).collect(), bytes, gemm: LazyCell::new(Gemm::new) }
+        Self {
+            each: queries.iter().map(quantise).collect(),
+            bytes,
+            gemm: LazyCell::new(Gemm::new),
+        }
     }
 
     /// Writes `[queries, vectors]`.
@@ -105,7 +156,9 @@ impl<'a> Queries<'a> {
         }
         let left = GemmInputA::Unpacked(Matrix::from_data([queries, width], &self.bytes[..]));
         let right = GemmInputB::Unpacked(Matrix::from_data([width, block.len()], &block.bytes[..]));
-        self.gemm.gemm(products, left, right, GemmOptions::default()).expect("the shapes agree");
+        self.gemm
+            .gemm(products, left, right, GemmOptions::default())
+            .expect("the shapes agree");
     }
 }
 
@@ -120,12 +173,24 @@ impl SimdOp for Reaching<'_> {
         const RUN: usize = 64;
         let Self(products, offsets, threshold) = self;
         let reaches = |(product, offset): (&i32, &i32)| product - offset >= threshold;
-        let mut runs = products.as_chunks::<RUN>().0.iter().zip(offsets.as_chunks::<RUN>().0);
+        let mut runs = products
+            .as_chunks::<RUN>()
+            .0
+            .iter()
+            .zip(offsets.as_chunks::<RUN>().0);
         let run = runs.position(|(products, offsets)| {
-            products.iter().zip(offsets).fold(i32::MIN, |most, (a, b)| most.max(a - b)) >= threshold
+            products
+                .iter()
+                .zip(offsets)
+                .fold(i32::MIN, |most, (a, b)| most.max(a - b))
+                >= threshold
         });
         let start = run.unwrap_or(products.len() / RUN) * RUN;
-        products[start..].iter().zip(&offsets[start..]).position(reaches).map(|position| start + position)
+        products[start..]
+            .iter()
+            .zip(&offsets[start..])
+            .position(reaches)
+            .map(|position| start + position)
     }
 }
 
@@ -141,13 +206,19 @@ impl SimdOp for Products<'_> {
         let (count, Self(query, bytes, products)) = (self.2.len(), self);
         #[inline(always)]
         fn add(sums: &mut [i32], step: u8, row: &[i8]) {
-            sums.iter_mut().zip(row).for_each(|(sum, &byte)| *sum += i32::from(i16::from(step) * i16::from(byte)));
+            sums.iter_mut()
+                .zip(row)
+                .for_each(|(sum, &byte)| *sum += i32::from(i16::from(step) * i16::from(byte)));
         }
         let (runs, tail) = products.as_chunks_mut::<RUN>();
         for (position, run) in runs.iter_mut().enumerate() {
             let mut sums = [0; RUN];
             for (row, &step) in query.iter().enumerate() {
-                add(&mut sums, step, &bytes[row * count + position * RUN..][..RUN]);
+                add(
+                    &mut sums,
+                    step,
+                    &bytes[row * count + position * RUN..][..RUN],
+                );
             }
             *run = sums;
         }

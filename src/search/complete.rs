@@ -52,17 +52,39 @@ impl Recommender {
         garments: impl IntoIterator<Item = impl Into<Query<'q>>>,
         search: &Search,
     ) -> Result<Vec<Completion<'_>>> {
-        require(search.k <= MAX_OUTFITS, "k", &format!("at most {MAX_OUTFITS} outfits are completed at once"))?;
+        require(
+            search.k <= MAX_OUTFITS,
+            "k",
+            &format!("at most {MAX_OUTFITS} outfits are completed at once"),
+        )?;
         let queries: Vec<Query> = garments.into_iter().map(Into::into).collect();
-        let garments = queries.iter().map(|&query| self.garment(query)).collect::<Result<Vec<_>>>()?;
-        let (outfit, filter) =
-            (self.model.outfit(garments.iter().map(AsRef::as_ref), 0)?, Filter::new(search, self, &queries)?);
+        let garments = queries
+            .iter()
+            .map(|&query| self.garment(query))
+            .collect::<Result<Vec<_>>>()?;
+        let (outfit, filter) = (
+            self.model.outfit(garments.iter().map(AsRef::as_ref), 0)?,
+            Filter::new(search, self, &queries)?,
+        );
         let count = |role: usize| {
-            (0..self.shelves[role].len()).filter(|&slot| self.allows(&filter, role, slot)).take(2).count()
+            (0..self.shelves[role].len())
+                .filter(|&slot| self.allows(&filter, role, slot))
+                .take(2)
+                .count()
         };
         let choices = (0..self.shelves.len()).map(count).collect();
-        let given = garments.iter().map(|garment| garment.role).zip(outfit.latents.clone()).collect();
-        let task = Task { within: self, filter, given, given_total: outfit.total(), choices };
+        let given = garments
+            .iter()
+            .map(|garment| garment.role)
+            .zip(outfit.latents.clone())
+            .collect();
+        let task = Task {
+            within: self,
+            filter,
+            given,
+            given_total: outfit.total(),
+            choices,
+        };
 
         let (plans, mut found) = (task.plans(), Vec::<(Partial, OutfitScore)>::new());
         if plans.is_empty() && search.is_unfiltered() {
@@ -72,19 +94,31 @@ impl Recommender {
         }
         while found.len() < search.k {
             let earlier: Vec<_> = found.iter().map(|(outfit, _)| outfit).collect();
-            let best = plans.iter().map(|plan| task.best(plan, &earlier)).collect::<Result<Vec<_>>>()?;
+            let best = plans
+                .iter()
+                .map(|plan| task.best(plan, &earlier))
+                .collect::<Result<Vec<_>>>()?;
             let scored = best.into_iter().flatten().map(|outfit| {
                 let items = garments.len() + outfit.added.len();
                 let score = self.model.outfit_score(outfit.total / pairs(items), items);
                 (outfit, score)
             });
-            let Some(best) = scored.max_by(|a, b| a.1.value.total_cmp(&b.1.value)) else { break };
+            let Some(best) = scored.max_by(|a, b| a.1.value.total_cmp(&b.1.value)) else {
+                break;
+            };
             found.push(best);
         }
         found.sort_by(|a, b| b.1.value.total_cmp(&a.1.value));
         let completion = |(mut outfit, score): (Partial, _)| {
             outfit.added.sort_unstable();
-            Completion { items: outfit.added.into_iter().map(|(role, slot)| self.item(role, slot).0).collect(), score }
+            Completion {
+                items: outfit
+                    .added
+                    .into_iter()
+                    .map(|(role, slot)| self.item(role, slot).0)
+                    .collect(),
+                score,
+            }
         };
         Ok(found.into_iter().map(completion).collect())
     }
@@ -95,11 +129,18 @@ impl Task<'_> {
     fn plans(&self) -> Vec<Vec<usize>> {
         let (model, mut plans) = (&self.within.model, Vec::new());
         let given: Vec<_> = self.given.iter().map(|(role, _)| *role).collect();
-        let roles =
-            |names: &[String]| names.iter().filter_map(|name| model.schema().find_role(name)).collect::<Vec<_>>();
+        let roles = |names: &[String]| {
+            names
+                .iter()
+                .filter_map(|name| model.schema().find_role(name))
+                .collect::<Vec<_>>()
+        };
         let with = |plan: &[usize], role: usize| {
             let fits = self.choices[role] > 0
-                && given.iter().chain(plan).all(|&other| other != role && model.find_pair(role, other).is_some());
+                && given
+                    .iter()
+                    .chain(plan)
+                    .all(|&other| other != role && model.find_pair(role, other).is_some());
             fits.then(|| [plan, &[role]].concat())
         };
         for shape in model.schema().outfits() {
@@ -112,11 +153,21 @@ impl Task<'_> {
             let fits = |needed: &Vec<_>, role| {
                 all.contains(role) && (needed.is_empty() || !roles(&shape.accepts).contains(role))
             };
-            let Some(needed) = needed.filter(|needed| given.iter().all(|role| fits(needed, role))) else { continue };
-            let mut own =
-                vec![roles(&shape.wants).into_iter().fold(needed, |plan, role| with(&plan, role).unwrap_or(plan))];
+            let Some(needed) = needed.filter(|needed| given.iter().all(|role| fits(needed, role)))
+            else {
+                continue;
+            };
+            let mut own = vec![
+                roles(&shape.wants)
+                    .into_iter()
+                    .fold(needed, |plan, role| with(&plan, role).unwrap_or(plan)),
+            ];
             for role in roles(&shape.allows) {
-                own.extend(own.iter().filter_map(|plan| with(plan, role)).collect::<Vec<_>>());
+                own.extend(
+                    own.iter()
+                        .filter_map(|plan| with(plan, role))
+                        .collect::<Vec<_>>(),
+                );
             }
             plans.extend(own.into_iter().filter(|plan| given.len() + plan.len() >= 2));
         }
@@ -129,39 +180,75 @@ impl Task<'_> {
         let most_shared = plan.iter().filter(|&&role| has_choice(role)).count() / 2;
         let differs = |added: &[(usize, usize)], next: (usize, usize)| {
             let shared = |other: &Partial| {
-                added.iter().chain([&next]).filter(|item| has_choice(item.0) && other.added.contains(item)).count()
+                added
+                    .iter()
+                    .chain([&next])
+                    .filter(|item| has_choice(item.0) && other.added.contains(item))
+                    .count()
             };
             earlier.iter().all(|other| shared(other) <= most_shared)
         };
-        let largest = plan.iter().map(|&role| shelves[role].len()).max().unwrap_or(1);
+        let largest = plan
+            .iter()
+            .map(|&role| shelves[role].len())
+            .max()
+            .unwrap_or(1);
         let width = (STEP_WORK / largest).clamp(BEAM.0, BEAM.1);
-        let mut beam = vec![Partial { added: Vec::new(), total: self.given_total }];
+        let mut beam = vec![Partial {
+            added: Vec::new(),
+            total: self.given_total,
+        }];
         for (step, &role) in plan.iter().enumerate() {
             let accept = |partial: usize, slot| {
-                differs(&beam[partial].added, (role, slot)) && self.within.allows(&self.filter, role, slot)
+                differs(&beam[partial].added, (role, slot))
+                    && self.within.allows(&self.filter, role, slot)
             };
             if step == 0 && self.given.is_empty() {
                 // Nothing ranks a first item yet, so a large shelf is sampled evenly.
-                let slots: Vec<_> = (0..shelves[role].len()).filter(|&slot| accept(0, slot)).collect();
+                let slots: Vec<_> = (0..shelves[role].len())
+                    .filter(|&slot| accept(0, slot))
+                    .collect();
                 let sample = slots.iter().step_by(slots.len().div_ceil(4 * width).max(1));
-                beam = sample.map(|&slot| Partial { added: vec![(role, slot)], total: 0.0 }).collect();
+                beam = sample
+                    .map(|&slot| Partial {
+                        added: vec![(role, slot)],
+                        total: 0.0,
+                    })
+                    .collect();
                 continue;
             }
             let partner = |partial: &Partial| {
                 let given = self.given.iter().map(|(role, latent)| (*role, &latent[..]));
                 self.within.model.partner(
                     role,
-                    given.chain(partial.added.iter().map(|&(role, slot)| (role, shelves[role].latent(slot)))),
+                    given.chain(
+                        partial
+                            .added
+                            .iter()
+                            .map(|&(role, slot)| (role, shelves[role].latent(slot))),
+                    ),
                 )
             };
-            let (vectors, constants): (Vec<_>, Vec<_>) = beam.iter().map(partner).collect::<Result<_>>()?;
-            let each = if step + 1 == plan.len() { 1 } else { (4 * width).div_ceil(beam.len().max(1)).min(width) };
+            let (vectors, constants): (Vec<_>, Vec<_>) =
+                beam.iter().map(partner).collect::<Result<_>>()?;
+            let each = if step + 1 == plan.len() {
+                1
+            } else {
+                (4 * width).div_ceil(beam.len().max(1)).min(width)
+            };
             let mut next = Vec::new();
-            for (partial, hits) in shelves[role].top(&vectors, each, accept).into_iter().enumerate() {
-                next.extend(
-                    hits.into_iter()
-                        .map(|(score, slot)| (beam[partial].total + score + constants[partial], partial, slot)),
-                );
+            for (partial, hits) in shelves[role]
+                .top(&vectors, each, accept)
+                .into_iter()
+                .enumerate()
+            {
+                next.extend(hits.into_iter().map(|(score, slot)| {
+                    (
+                        beam[partial].total + score + constants[partial],
+                        partial,
+                        slot,
+                    )
+                }));
             }
             next.sort_by(|a, b| b.0.total_cmp(&a.0));
             let grow = |(total, partial, slot): (f32, usize, usize)| Partial {
@@ -170,6 +257,8 @@ impl Task<'_> {
             };
             beam = next.into_iter().take(width).map(grow).collect();
         }
-        Ok(beam.into_iter().find(|outfit| earlier.iter().all(|other| other.added != outfit.added)))
+        Ok(beam
+            .into_iter()
+            .find(|outfit| earlier.iter().all(|other| other.added != outfit.added)))
     }
 }

@@ -78,19 +78,40 @@ impl Recommender {
         let catalog = catalog.aligned(model.schema())?;
         let mut positions = vec![Vec::new(); model.schema().roles().len()];
         for (position, item) in catalog.iter().enumerate() {
-            item.representation().into_iter().for_each(|garment| positions[garment.role].push(position));
+            item.representation()
+                .into_iter()
+                .for_each(|garment| positions[garment.role].push(position));
         }
         if positions.iter().all(Vec::is_empty) {
             return Err(Error::Empty("the catalogue has no described items".into()));
         }
         let shelf = |positions: &Vec<usize>| {
-            let garments = positions.par_iter().filter_map(|&position| catalog.at(position).representation());
-            Shelf::new(model.learned.towers.width, garments.flat_map_iter(|garment| model.encode(garment)).collect())
+            let garments = positions
+                .par_iter()
+                .filter_map(|&position| catalog.at(position).representation());
+            Shelf::new(
+                model.learned.towers.width,
+                garments
+                    .flat_map_iter(|garment| model.encode(garment))
+                    .collect(),
+            )
         };
-        let names: std::collections::BTreeSet<_> =
-            catalog.iter().flat_map(|item| &item.record.metadata).map(|(name, _)| name).collect();
-        let columns = names.into_iter().map(|name| (fold(name), name.clone())).collect();
-        Ok(Self { model: model.clone(), shelves: positions.iter().map(shelf).collect(), positions, columns, catalog })
+        let names: std::collections::BTreeSet<_> = catalog
+            .iter()
+            .flat_map(|item| &item.record.metadata)
+            .map(|(name, _)| name)
+            .collect();
+        let columns = names
+            .into_iter()
+            .map(|name| (fold(name), name.clone()))
+            .collect();
+        Ok(Self {
+            model: model.clone(),
+            shelves: positions.iter().map(shelf).collect(),
+            positions,
+            columns,
+            catalog,
+        })
     }
 
     /// Its catalogue.
@@ -100,11 +121,17 @@ impl Recommender {
 
     /// Adds a described item, with no rebuild.
     pub fn insert(&mut self, item: Item) -> Result<()> {
-        let garment =
-            item.representation().ok_or_else(|| Error::invalid(item.id(), "this item has not been described"))?;
+        let garment = item
+            .representation()
+            .ok_or_else(|| Error::invalid(item.id(), "this item has not been described"))?;
         let garment = garment.aligned(self.model.schema())?;
         let (role, latent) = (garment.role, self.model.encode(&garment));
-        let columns: Vec<_> = item.record.metadata.iter().map(|(name, _)| (fold(name), name.clone())).collect();
+        let columns: Vec<_> = item
+            .record
+            .metadata
+            .iter()
+            .map(|(name, _)| (fold(name), name.clone()))
+            .collect();
         self.catalog.insert(item)?;
         self.columns.extend(columns);
         self.shelves[role].push(&latent);
@@ -143,7 +170,12 @@ impl Recommender {
                     let (item, garment) = self.item(role, slot);
                     serde_json::to_writer(
                         &mut *out,
-                        &Line { id: item.id(), role: garment.role(), model, vector: shelf.latent(slot) },
+                        &Line {
+                            id: item.id(),
+                            role: garment.role(),
+                            model,
+                            vector: shelf.latent(slot),
+                        },
                     )?;
                     out.write_all(b"\n")?;
                 }
@@ -155,12 +187,21 @@ impl Recommender {
     /// The role and slot of a catalogue position.
     fn place(&self, position: usize) -> Option<(usize, usize)> {
         let role = self.catalog.at(position).representation()?.role;
-        Some((role, self.positions[role].iter().rposition(|&own| own == position)?))
+        Some((
+            role,
+            self.positions[role]
+                .iter()
+                .rposition(|&own| own == position)?,
+        ))
     }
 
     fn item(&self, role: usize, slot: usize) -> (&Item, &SemanticRepresentation) {
         let item = self.catalog.at(self.positions[role][slot]);
-        (item, item.representation().expect("only described items are on shelves"))
+        (
+            item,
+            item.representation()
+                .expect("only described items are on shelves"),
+        )
     }
 
     fn allows(&self, filter: &Filter, role: usize, slot: usize) -> bool {
@@ -179,6 +220,8 @@ impl Recommender {
 
 impl std::fmt::Debug for Recommender {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Recommender").field("items", &self.catalog.len()).finish_non_exhaustive()
+        f.debug_struct("Recommender")
+            .field("items", &self.catalog.len())
+            .finish_non_exhaustive()
     }
 }

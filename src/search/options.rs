@@ -88,7 +88,10 @@ impl Search {
     /// For `recommend`: the role to find. By default that is a top for a bottom, shoes for a
     /// dress, and a bottom for anything else.
     pub fn role(self, role: impl Into<String>) -> Self {
-        Self { role: Some(role.into()), ..self }
+        Self {
+            role: Some(role.into()),
+            ..self
+        }
     }
 
     /// For `recommend`: from 0, the exact best, to 1, which holds back items that would head many lists.
@@ -135,40 +138,78 @@ pub struct Filter<'a> {
 /// Whether an element is a garment's likeliest, or one of two that a label gave.
 pub fn has_element(garment: &SemanticRepresentation, attribute: usize, element: usize) -> bool {
     let segment = &garment.values[garment.schema.segment(attribute)];
-    segment[element] >= SURE || segment[element] > 0.0 && segment.iter().all(|&other| other <= segment[element])
+    segment[element] >= SURE
+        || segment[element] > 0.0 && segment.iter().all(|&other| other <= segment[element])
 }
 
 fn same_text(a: &str, b: &str) -> bool {
-    a.trim().chars().flat_map(char::to_lowercase).eq(b.trim().chars().flat_map(char::to_lowercase))
+    a.trim()
+        .chars()
+        .flat_map(char::to_lowercase)
+        .eq(b.trim().chars().flat_map(char::to_lowercase))
 }
 
 impl<'a> Filter<'a> {
     /// `same` takes its values from the first of `queries` that has them.
     pub fn new(search: &'a Search, within: &'a Recommender, queries: &[Query<'a>]) -> Result<Self> {
-        require((0.0..=1.0).contains(&search.variety), "variety", "must be from 0 to 1")?;
+        require(
+            (0.0..=1.0).contains(&search.variety),
+            "variety",
+            "must be from 0 to 1",
+        )?;
         let schema = within.model.schema();
-        let item = |query: &Query| if let Query::Id(id) = query { within.catalog.get(id) } else { None };
+        let item = |query: &Query| {
+            if let Query::Id(id) = query {
+                within.catalog.get(id)
+            } else {
+                None
+            }
+        };
         let own: Vec<_> = queries.iter().filter_map(item).collect();
         let column = |name: &str| within.columns.get(&fold(name)).map(String::as_str);
         let unknown = |name: &str| {
             let attributes = schema.attributes().iter().map(|attribute| &*attribute.name);
-            Error::unknown("attribute or column", name, attributes.chain(within.columns.values().map(String::as_str)))
+            Error::unknown(
+                "attribute or column",
+                name,
+                attributes.chain(within.columns.values().map(String::as_str)),
+            )
         };
         let having = |(name, value): &'a (String, String)| {
-            let elements = schema.find_attribute(name).ok_or_else(|| unknown(name)).and_then(|attribute| {
-                let elements = schema.find_elements(attribute, value).into_iter();
-                let elements = elements.map(|element| element.or_else(|name| schema.element_index(attribute, name)));
-                Ok(Condition::Elements(attribute, elements.collect::<Result<_>>()?))
-            });
+            let elements = schema
+                .find_attribute(name)
+                .ok_or_else(|| unknown(name))
+                .and_then(|attribute| {
+                    let elements = schema.find_elements(attribute, value).into_iter();
+                    let elements = elements.map(|element| {
+                        element.or_else(|name| schema.element_index(attribute, name))
+                    });
+                    Ok(Condition::Elements(
+                        attribute,
+                        elements.collect::<Result<_>>()?,
+                    ))
+                });
             // The shop's own word for a colour is still in its column.
-            elements.or_else(|error| column(name).map(|column| Condition::Values(column, value)).ok_or(error))
+            elements.or_else(|error| {
+                column(name)
+                    .map(|column| Condition::Values(column, value))
+                    .ok_or(error)
+            })
         };
         let same = |name: &String| {
-            let value = column(name)
-                .and_then(|column| Some(Condition::Values(column, own.iter().find_map(|item| item.metadata(column))?)));
+            let value = column(name).and_then(|column| {
+                Some(Condition::Values(
+                    column,
+                    own.iter().find_map(|item| item.metadata(column))?,
+                ))
+            });
             let element = |query: &Query<'a>| {
-                let (attribute, garment) = (schema.find_attribute(name)?, within.garment(*query).ok()?);
-                Some(Condition::Elements(attribute, vec![garment.segment_at(attribute).likeliest()?]))
+                let (attribute, garment) =
+                    (schema.find_attribute(name)?, within.garment(*query).ok()?);
+                Some(Condition::Elements(
+                    attribute,
+                    vec![garment.segment_at(attribute).likeliest()?],
+                ))
             };
             queries.iter().find_map(element).or(value).ok_or_else(|| {
                 match column(name).is_some() || schema.attribute(name).is_some() {
@@ -177,18 +218,28 @@ impl<'a> Filter<'a> {
                 }
             })
         };
-        let conditions = search.having.iter().map(having).chain(search.same.iter().map(same)).collect::<Result<_>>()?;
-        Ok(Self { conditions, predicates: &search.predicates, own })
+        let conditions = search
+            .having
+            .iter()
+            .map(having)
+            .chain(search.same.iter().map(same))
+            .collect::<Result<_>>()?;
+        Ok(Self {
+            conditions,
+            predicates: &search.predicates,
+            own,
+        })
     }
 
     pub fn allows(&self, item: &Item, garment: &SemanticRepresentation) -> bool {
         let holds = |condition: &Condition| match condition {
-            Condition::Elements(attribute, elements) => {
-                elements.iter().any(|&element| has_element(garment, *attribute, element))
-            }
-            Condition::Values(column, wanted) => item
-                .metadata(column)
-                .is_some_and(|own| own.split('|').any(|own| wanted.split('|').any(|wanted| same_text(own, wanted)))),
+            Condition::Elements(attribute, elements) => elements
+                .iter()
+                .any(|&element| has_element(garment, *attribute, element)),
+            Condition::Values(column, wanted) => item.metadata(column).is_some_and(|own| {
+                own.split('|')
+                    .any(|own| wanted.split('|').any(|wanted| same_text(own, wanted)))
+            }),
         };
         !self.own.iter().any(|own| std::ptr::eq(*own, item))
             && self.conditions.iter().all(holds)

@@ -17,7 +17,11 @@ const BEST_OF_SAMPLE: usize = 8;
 
 impl Recommender {
     /// The best items to wear with a garment, best first. With no variety they are exactly the best.
-    pub fn recommend<'q>(&self, query: impl Into<Query<'q>>, search: &Search) -> Result<Vec<Found<'_>>> {
+    pub fn recommend<'q>(
+        &self,
+        query: impl Into<Query<'q>>,
+        search: &Search,
+    ) -> Result<Vec<Found<'_>>> {
         Ok(self.recommend_batch([query], search)?.concat())
     }
 
@@ -31,12 +35,22 @@ impl Recommender {
         let queries: Vec<Query> = queries.into_iter().map(Into::into).collect();
         let prepare = |&query: &Query<'q>| {
             let garment = self.garment(query)?;
-            Ok((garment.role, self.model.encode(&garment), Filter::new(search, self, &[query])?))
+            Ok((
+                garment.role,
+                self.model.encode(&garment),
+                Filter::new(search, self, &[query])?,
+            ))
         };
-        let prepared = queries.par_iter().with_min_len(32).map(prepare).collect::<Result<Vec<_>>>()?;
+        let prepared = queries
+            .par_iter()
+            .with_min_len(32)
+            .map(prepare)
+            .collect::<Result<Vec<_>>>()?;
         let mut results = vec![Vec::new(); queries.len()];
         for role in 0..self.shelves.len() {
-            let numbers: Vec<_> = (0..queries.len()).filter(|&number| prepared[number].0 == role).collect();
+            let numbers: Vec<_> = (0..queries.len())
+                .filter(|&number| prepared[number].0 == role)
+                .collect();
             if numbers.is_empty() {
                 continue;
             }
@@ -45,16 +59,22 @@ impl Recommender {
                 self.model.role_pair(role, target)?,
                 Vec::from_iter(numbers.iter().map(|&number| prepared[number].1.clone())),
             );
-            let k = search.k.saturating_mul(if search.variety > 0.0 { POOL } else { 1 });
-            let mut lists = self.shelves[target]
-                .top(&latents, k, |query, slot| self.allows(&prepared[numbers[query]].2, target, slot));
+            let k = search
+                .k
+                .saturating_mul(if search.variety > 0.0 { POOL } else { 1 });
+            let mut lists = self.shelves[target].top(&latents, k, |query, slot| {
+                self.allows(&prepared[numbers[query]].2, target, slot)
+            });
             if search.variety > 0.0 {
                 self.vary(&mut lists, role, target, search);
             }
             for (number, hits) in numbers.into_iter().zip(lists) {
                 results[number] = hits
                     .into_iter()
-                    .map(|(score, slot)| Found { item: self.item(target, slot).0, score: pair.score(score) })
+                    .map(|(score, slot)| Found {
+                        item: self.item(target, slot).0,
+                        score: pair.score(score),
+                    })
                     .collect();
             }
         }
@@ -72,13 +92,24 @@ impl Recommender {
             .outfits()
             .iter()
             .filter(|shape| shape.roles().any(|own| own == name) && !shape.accepts.contains(name));
-        let names = shapes.flat_map(|shape| shape.needs.iter().rev().chain(&shape.wants).chain(&shape.allows));
+        let names = shapes.flat_map(|shape| {
+            shape
+                .needs
+                .iter()
+                .rev()
+                .chain(&shape.wants)
+                .chain(&shape.allows)
+        });
         let usable = |&other: &usize| {
-            other != role && self.shelves[other].len() > 0 && self.model.find_pair(role, other).is_some()
+            other != role
+                && self.shelves[other].len() > 0
+                && self.model.find_pair(role, other).is_some()
         };
         let target = names.filter_map(|name| schema.find_role(name)).find(usable);
         target.ok_or_else(|| {
-            Error::Empty(format!("the catalogue has nothing that the model can score with the role {name}"))
+            Error::Empty(format!(
+                "the catalogue has nothing that the model can score with the role {name}"
+            ))
         })
     }
 
@@ -87,15 +118,24 @@ impl Recommender {
         let partners = &self.shelves[role];
         let reach = |slot: usize| {
             let sample = (0..partners.len()).step_by(partners.len().div_ceil(SAMPLE).max(1));
-            let mut scores: Vec<_> =
-                sample.map(|partner| math::dot(partners.latent(partner), self.shelves[target].latent(slot))).collect();
+            let mut scores: Vec<_> = sample
+                .map(|partner| {
+                    math::dot(partners.latent(partner), self.shelves[target].latent(slot))
+                })
+                .collect();
             if scores.len() > BEST_OF_SAMPLE {
                 scores.select_nth_unstable_by(BEST_OF_SAMPLE, |a, b| b.total_cmp(a));
             }
             scores.iter().take(BEST_OF_SAMPLE).sum::<f32>() / BEST_OF_SAMPLE as f32
         };
-        let mut reaches: HashMap<_, _> = lists.iter().flatten().map(|&(_, slot)| (slot, 0.0)).collect();
-        reaches.par_iter_mut().for_each(|(&slot, own)| *own = reach(slot));
+        let mut reaches: HashMap<_, _> = lists
+            .iter()
+            .flatten()
+            .map(|&(_, slot)| (slot, 0.0))
+            .collect();
+        reaches
+            .par_iter_mut()
+            .for_each(|(&slot, own)| *own = reach(slot));
         for hits in lists {
             let varied = |(score, slot): &Hit| score - search.variety * reaches[slot];
             hits.sort_by(|a, b| varied(b).total_cmp(&varied(a)));

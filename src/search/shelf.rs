@@ -43,16 +43,27 @@ impl Best {
     }
 
     fn settle(&mut self) {
-        self.hits.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+        self.hits
+            .sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         self.hits.truncate(self.k);
-        self.floor = self.hits.get(self.k - 1).map_or(f32::NEG_INFINITY, |hit| hit.0);
+        self.floor = self
+            .hits
+            .get(self.k - 1)
+            .map_or(f32::NEG_INFINITY, |hit| hit.0);
     }
 }
 
 impl Shelf {
     pub fn new(width: usize, latents: Vec<f32>) -> Self {
-        let blocks = latents.par_chunks(BLOCK * width).map(|latents| Block::new(latents, width)).collect();
-        Self { width, latents, blocks }
+        let blocks = latents
+            .par_chunks(BLOCK * width)
+            .map(|latents| Block::new(latents, width))
+            .collect();
+        Self {
+            width,
+            latents,
+            blocks,
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -71,7 +82,8 @@ impl Shelf {
     /// The last vector moves into the slot.
     pub fn swap_remove(&mut self, slot: usize) {
         let last = self.len() - 1;
-        self.latents.copy_within(last * self.width.., slot * self.width);
+        self.latents
+            .copy_within(last * self.width.., slot * self.width);
         self.latents.truncate(last * self.width);
         self.refresh(last);
         self.refresh(slot);
@@ -79,34 +91,63 @@ impl Shelf {
 
     fn refresh(&mut self, slot: usize) {
         let position = slot / BLOCK;
-        let block =
-            self.latents.chunks(BLOCK * self.width).nth(position).map(|latents| Block::new(latents, self.width));
-        self.blocks.splice(position..self.blocks.len().min(position + 1), block);
+        let block = self
+            .latents
+            .chunks(BLOCK * self.width)
+            .nth(position)
+            .map(|latents| Block::new(latents, self.width));
+        self.blocks
+            .splice(position..self.blocks.len().min(position + 1), block);
     }
 
     /// For each query, the `k` best slots that `accept(query, slot)` allows.
-    pub fn top(&self, queries: &[Vec<f32>], k: usize, accept: impl Fn(usize, usize) -> bool + Sync) -> Vec<Vec<Hit>> {
+    pub fn top(
+        &self,
+        queries: &[Vec<f32>],
+        k: usize,
+        accept: impl Fn(usize, usize) -> bool + Sync,
+    ) -> Vec<Vec<Hit>> {
         if k.min(self.len()) == 0 {
             return vec![Vec::new(); queries.len()];
         }
-        let threads = if self.len() * queries.len() < PARALLEL_WORK { 1 } else { rayon::current_num_threads() };
+        let threads = if self.len() * queries.len() < PARALLEL_WORK {
+            1
+        } else {
+            rayon::current_num_threads()
+        };
         // Many queries are shared out among the threads, and otherwise the blocks are.
         let groups =
-            queries.len().div_ceil(QUERIES).next_multiple_of(if queries.len() >= 8 * threads { threads } else { 1 });
-        let (group, span) =
-            (queries.len().div_ceil(groups.max(1)).max(1), self.blocks.len().div_ceil(threads.div_ceil(groups.max(1))));
+            queries
+                .len()
+                .div_ceil(QUERIES)
+                .next_multiple_of(if queries.len() >= 8 * threads {
+                    threads
+                } else {
+                    1
+                });
+        let (group, span) = (
+            queries.len().div_ceil(groups.max(1)).max(1),
+            self.blocks.len().div_ceil(threads.div_ceil(groups.max(1))),
+        );
         let search = |(number, queries): (usize, &[Vec<f32>])| {
             let accept = |query, slot| accept(number * group + query, slot);
-            let scan = |(part, blocks)| self.scan(part * span, blocks, queries, k.min(self.len()), &accept);
+            let scan = |(part, blocks)| {
+                self.scan(part * span, blocks, queries, k.min(self.len()), &accept)
+            };
             let mut parts: Vec<_> = self.blocks.par_chunks(span).enumerate().map(scan).collect();
             let mut all = parts.pop().unwrap_or_default();
             for (query, best) in all.iter_mut().enumerate() {
-                best.hits.extend(parts.iter().flat_map(|part| &part[query].hits));
+                best.hits
+                    .extend(parts.iter().flat_map(|part| &part[query].hits));
                 best.settle();
             }
             all.into_iter().map(|best| best.hits)
         };
-        queries.par_chunks(group).enumerate().flat_map_iter(search).collect()
+        queries
+            .par_chunks(group)
+            .enumerate()
+            .flat_map_iter(search)
+            .collect()
     }
 
     fn scan(
@@ -117,12 +158,22 @@ impl Shelf {
         k: usize,
         accept: &impl Fn(usize, usize) -> bool,
     ) -> Vec<Best> {
-        let mut all = vec![Best { hits: Vec::new(), k, floor: f32::NEG_INFINITY }; queries.len()];
+        let mut all = vec![
+            Best {
+                hits: Vec::new(),
+                k,
+                floor: f32::NEG_INFINITY
+            };
+            queries.len()
+        ];
         let (queries, mut products) = (Queries::new(queries), Vec::new());
         for (block, first) in blocks.iter().zip((first_block * BLOCK..).step_by(BLOCK)) {
             queries.multiply(block, &mut products);
             for (number, (query, best)) in queries.each.iter().zip(&mut all).enumerate() {
-                let (find, mut next) = (block.finder(query, &products[number * block.len()..][..block.len()]), 0);
+                let (find, mut next) = (
+                    block.finder(query, &products[number * block.len()..][..block.len()]),
+                    0,
+                );
                 while let Some(found) = find(next, best.floor) {
                     let slot = first + found;
                     let score = math::dot(query.exact, self.latent(slot));

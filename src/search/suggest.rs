@@ -35,7 +35,10 @@ impl Recommender {
     ) -> Result<Suggestions<'_>> {
         let queries = [first.into(), second.into()];
         let [first, second] = [self.garment(queries[0])?, self.garment(queries[1])?];
-        let (roles, free) = (self.model.role_pair(first.role, second.role)?, free(search, 2)?);
+        let (roles, free) = (
+            self.model.role_pair(first.role, second.role)?,
+            free(search, 2)?,
+        );
         let pair = self.model.scored(roles, [&first, &second]);
         let mut changes = self.model.pair_changes(&pair, self.model.rule());
         changes.retain(|change| free.contains(&change.garment));
@@ -43,9 +46,18 @@ impl Recommender {
             let score = roles.score(value);
             (score, score.probability)
         };
-        let (discordant, alternatives) =
-            self.replace(&pair.contexts, &changes, &Filter::new(search, self, &queries)?, search.k, rescore);
-        Ok(Suggestions { score: pair.score, discordant, alternatives })
+        let (discordant, alternatives) = self.replace(
+            &pair.contexts,
+            &changes,
+            &Filter::new(search, self, &queries)?,
+            search.k,
+            rescore,
+        );
+        Ok(Suggestions {
+            score: pair.score,
+            discordant,
+            alternatives,
+        })
     }
 
     /// Items to wear in place of an outfit's weakest, of those that [`Search::keep`] does not pin.
@@ -55,19 +67,32 @@ impl Recommender {
         search: &Search,
     ) -> Result<Suggestions<'_, OutfitScore>> {
         let queries: Vec<Query> = outfit.into_iter().map(Into::into).collect();
-        let garments = queries.iter().map(|&query| self.garment(query)).collect::<Result<Vec<_>>>()?;
+        let garments = queries
+            .iter()
+            .map(|&query| self.garment(query))
+            .collect::<Result<Vec<_>>>()?;
         let outfit = self.model.outfit(garments.iter().map(AsRef::as_ref), 2)?;
         let (score, fits, free) = (outfit.score(), outfit.fits(), free(search, garments.len())?);
         let weakest = free[math::argmax(free.iter().map(|&position| -fits[position])).unwrap_or(0)];
         let contexts = [outfit.context(weakest)?];
         let own = math::dot(&outfit.latents[weakest], &contexts[0].partner);
         let rescore = |value: f32| {
-            let score = self.model.outfit_score(score.value + (value - own), garments.len());
+            let score = self
+                .model
+                .outfit_score(score.value + (value - own), garments.len());
             (score, score.probability)
         };
-        let (changes, filter) = (self.model.changes(&contexts), Filter::new(search, self, &queries)?);
-        let (discordant, alternatives) = self.replace(&contexts, &changes, &filter, search.k, rescore);
-        Ok(Suggestions { score, discordant, alternatives })
+        let (changes, filter) = (
+            self.model.changes(&contexts),
+            Filter::new(search, self, &queries)?,
+        );
+        let (discordant, alternatives) =
+            self.replace(&contexts, &changes, &filter, search.k, rescore);
+        Ok(Suggestions {
+            score,
+            discordant,
+            alternatives,
+        })
     }
 
     /// The first of `changes` that some better item makes, and the `k` closest such items. Items
@@ -81,11 +106,18 @@ impl Recommender {
         k: usize,
         rescore: impl Fn(f32) -> (S, f32),
     ) -> (Option<Discordant>, Vec<Found<'_, S>>) {
-        let better = |Context { position, garment, partner }: &Context| {
+        let better = |Context {
+                          position,
+                          garment,
+                          partner,
+                      }: &Context| {
             if !changes.iter().any(|change| change.garment == *position) {
                 return Vec::new();
             }
-            let (shelf, own) = (&self.shelves[garment.role], math::dot(&self.model.encode(garment), partner));
+            let (shelf, own) = (
+                &self.shelves[garment.role],
+                math::dot(&self.model.encode(garment), partner),
+            );
             let better = (0..shelf.len())
                 .map(|slot| (math::dot(shelf.latent(slot), partner), slot))
                 .filter(|&(score, _)| score > own + MARGIN);
@@ -95,10 +127,15 @@ impl Recommender {
                 .collect::<Vec<_>>()
         };
         let candidates: Vec<_> = contexts.iter().map(better).collect();
-        let context =
-            |change: &Change| contexts.iter().position(|context| context.position == change.garment).unwrap_or(0);
-        for (only_good, change) in
-            [true, false].into_iter().flat_map(|only_good| changes.iter().map(move |change| (only_good, change)))
+        let context = |change: &Change| {
+            contexts
+                .iter()
+                .position(|context| context.position == change.garment)
+                .unwrap_or(0)
+        };
+        for (only_good, change) in [true, false]
+            .into_iter()
+            .flat_map(|only_good| changes.iter().map(move |change| (only_good, change)))
         {
             let garment = contexts[context(change)].garment;
             let segment = garment.schema.segment(change.attribute);
@@ -110,21 +147,38 @@ impl Recommender {
                 has_element(other, change.attribute, change.element)
                     .then(|| (math::squared_distance(&edited, &other.values), score, item))
             };
-            let mut found: Vec<_> = candidates[context(change)].iter().filter_map(makes_it).collect();
+            let mut found: Vec<_> = candidates[context(change)]
+                .iter()
+                .filter_map(makes_it)
+                .collect();
             if !found.is_empty() {
                 found.sort_by(|a, b| a.0.total_cmp(&b.0).then(b.1.total_cmp(&a.1)));
-                let alternatives =
-                    found.into_iter().take(k).map(|(_, score, item)| Found { item, score: rescore(score).0 });
+                let alternatives = found.into_iter().take(k).map(|(_, score, item)| Found {
+                    item,
+                    score: rescore(score).0,
+                });
                 return (Some(change.discordant(garment)), alternatives.collect());
             }
         }
-        (changes.first().map(|change| change.discordant(contexts[context(change)].garment)), Vec::new())
+        (
+            changes
+                .first()
+                .map(|change| change.discordant(contexts[context(change)].garment)),
+            Vec::new(),
+        )
     }
 }
 
 /// The positions that may be replaced.
 fn free(search: &Search, garments: usize) -> Result<Vec<usize>> {
-    let free: Vec<_> = (0..garments).filter(|position| !search.keep.contains(position)).collect();
+    let free: Vec<_> = (0..garments)
+        .filter(|position| !search.keep.contains(position))
+        .collect();
     let valid = !free.is_empty() && search.keep.iter().all(|&position| position < garments);
-    require(valid, "keep", "must name garments by their position from 0, and leave one to replace").map(|()| free)
+    require(
+        valid,
+        "keep",
+        "must name garments by their position from 0, and leave one to replace",
+    )
+    .map(|()| free)
 }

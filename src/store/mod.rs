@@ -22,16 +22,23 @@ const DOCUMENT: &str = "document";
 
 /// The directory that holds `path`.
 pub fn parent(path: &Path) -> &Path {
-    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// Replaces `path` in one step, so that a crash or a full disk leaves the old file whole.
-pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
+pub fn write_atomically(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
+) -> Result<()> {
     let attempt = || {
         // Write through a symbolic link, and keep the permissions that the file had.
         let path = path.canonicalize().unwrap_or_else(|_| path.into());
         let create = |path: &Path| std::fs::File::create_new(path);
-        let file = tempfile::Builder::new().prefix(".sartor-").make_in(parent(&path), create)?;
+        let file = tempfile::Builder::new()
+            .prefix(".sartor-")
+            .make_in(parent(&path), create)?;
         if let Ok(old) = path.metadata() {
             file.as_file().set_permissions(old.permissions())?;
         }
@@ -52,8 +59,15 @@ pub struct Array<'a> {
 }
 
 impl<'a> Array<'a> {
-    pub fn new<T: Stored>(name: impl Into<String>, pieces: impl IntoIterator<Item = &'a [T]>) -> Self {
-        Self { name: name.into(), dtype: T::DTYPE, pieces: pieces.into_iter().map(bytemuck::cast_slice).collect() }
+    pub fn new<T: Stored>(
+        name: impl Into<String>,
+        pieces: impl IntoIterator<Item = &'a [T]>,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            dtype: T::DTYPE,
+            pieces: pieces.into_iter().map(bytemuck::cast_slice).collect(),
+        }
     }
 }
 
@@ -71,15 +85,24 @@ pub fn save(path: &Path, kind: &str, document: &impl Serialize, arrays: &[Array]
             Err(_) => Saved::is_container(path),
         };
         if !ours {
-            return Err(Error::file(path, format!("it is not a sartor {kind} file, so it was not replaced")));
+            return Err(Error::file(
+                path,
+                format!("it is not a sartor {kind} file, so it was not replaced"),
+            ));
         }
     }
     write_atomically(path, |out| {
         let json = serde_json::to_vec(document)?;
         let document = Array::new(DOCUMENT, [&json[..]]);
         let arrays = || arrays.iter().chain([&document]);
-        let notes = [("sartor".into(), kind.into()), ("version".into(), VERSION.to_string())];
-        let mut header = Header { __metadata__: notes.into(), tensors: BTreeMap::new() };
+        let notes = [
+            ("sartor".into(), kind.into()),
+            ("version".into(), VERSION.to_string()),
+        ];
+        let mut header = Header {
+            __metadata__: notes.into(),
+            tensors: BTreeMap::new(),
+        };
         let mut end = 0;
         for array in arrays() {
             let (start, mut checksum) = (end, crc32fast::Hasher::new());
@@ -88,14 +111,26 @@ pub fn save(path: &Path, kind: &str, document: &impl Serialize, arrays: &[Array]
                 end += piece.len();
             }
             let shape = vec![(end - start) * 8 / array.dtype.bitsize()];
-            header.tensors.insert(&array.name, TensorInfo { dtype: array.dtype, shape, data_offsets: (start, end) });
-            header.__metadata__.insert(format!("crc32 {}", array.name), checksum.finalize().to_string());
+            header.tensors.insert(
+                &array.name,
+                TensorInfo {
+                    dtype: array.dtype,
+                    shape,
+                    data_offsets: (start, end),
+                },
+            );
+            header.__metadata__.insert(
+                format!("crc32 {}", array.name),
+                checksum.finalize().to_string(),
+            );
         }
         let mut header = serde_json::to_vec(&header)?;
         header.resize(header.len().next_multiple_of(8), b' ');
         out.write_all(&(header.len() as u64).to_le_bytes())?;
         out.write_all(&header)?;
-        arrays().flat_map(|array| &array.pieces).try_for_each(|piece| out.write_all(piece))
+        arrays()
+            .flat_map(|array| &array.pieces)
+            .try_for_each(|piece| out.write_all(piece))
     })
 }
 
@@ -114,16 +149,26 @@ impl Saved {
     /// Whether a file starts as a container does. No text file has zeros there.
     pub fn is_container(path: &Path) -> bool {
         let mut start = [0; 9];
-        let read = std::fs::File::open(path).and_then(|mut file| std::io::Read::read_exact(&mut file, &mut start));
+        let read = std::fs::File::open(path)
+            .and_then(|mut file| std::io::Read::read_exact(&mut file, &mut start));
         read.is_ok() && start.ends_with(b"\0\0\0\0{")
     }
 
     fn new(file: TensorFile, kind: &str) -> Result<Self> {
         let path = file.path();
-        match (file.note("sartor"), file.note("version").and_then(|version| version.parse().ok())) {
-            (Some(_), Some(version)) if version > VERSION => Err(Error::NewerFile { path: path.into(), version }),
+        match (
+            file.note("sartor"),
+            file.note("version")
+                .and_then(|version| version.parse().ok()),
+        ) {
+            (Some(_), Some(version)) if version > VERSION => Err(Error::NewerFile {
+                path: path.into(),
+                version,
+            }),
             (Some(found), Some(VERSION)) if found == kind => Ok(Self(file)),
-            (Some(found), Some(VERSION)) => Err(Error::file(path, format!("holds a {found}, not a {kind}"))),
+            (Some(found), Some(VERSION)) => {
+                Err(Error::file(path, format!("holds a {found}, not a {kind}")))
+            }
             _ => Err(Error::file(path, format!("not a sartor {kind} file"))),
         }
     }
@@ -139,7 +184,9 @@ impl Saved {
 
     /// An array whose length must be the product of `shape`.
     pub fn array<T: Stored>(&self, name: &str, shape: &[usize]) -> Result<Vec<T>> {
-        let length = shape.iter().fold(1usize, |length, &side| length.saturating_mul(side));
+        let length = shape
+            .iter()
+            .fold(1usize, |length, &side| length.saturating_mul(side));
         let (values, checksum) = self.0.read(name, &[length])?;
         match self.0.note(&format!("crc32 {name}")) == Some(&checksum.to_string()) {
             true => Ok(values),
@@ -161,11 +208,17 @@ impl Saved {
 pub fn read_text(path: &Path) -> Result<String> {
     const MAX_BYTES: u64 = 1 << 30;
     if path.metadata().map_err(Error::io(path))?.len() > MAX_BYTES {
-        return Err(Error::file(path, "larger than the limit of 1 GiB for a text file"));
+        return Err(Error::file(
+            path,
+            "larger than the limit of 1 GiB for a text file",
+        ));
     }
     let bytes = std::fs::read(path).map_err(Error::io(path))?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    match text.lines().position(|line| malformed && line.contains(char::REPLACEMENT_CHARACTER)) {
+    match text
+        .lines()
+        .position(|line| malformed && line.contains(char::REPLACEMENT_CHARACTER))
+    {
         Some(line) => Err(Error::Row {
             path: path.into(),
             row: line + 1,

@@ -13,7 +13,10 @@ use crate::error::{Error, Result};
 
 const MAX_HEADER_BYTES: u64 = 1 << 20;
 
-const _: () = assert!(cfg!(target_endian = "little"), "safetensors files are little-endian");
+const _: () = assert!(
+    cfg!(target_endian = "little"),
+    "safetensors files are little-endian"
+);
 
 /// A type that tensors are stored in.
 pub trait Stored: Pod {
@@ -42,7 +45,11 @@ pub struct TensorFile {
 impl TensorFile {
     /// `kind` says what the file should be, for messages.
     pub fn open(path: &Path, kind: &str) -> Result<Self> {
-        Self::new(path, kind, Box::new(File::open(path).map_err(Error::io(path))?))
+        Self::new(
+            path,
+            kind,
+            Box::new(File::open(path).map_err(Error::io(path))?),
+        )
     }
 
     pub fn embedded(bytes: &'static [u8], kind: &str) -> Result<Self> {
@@ -66,10 +73,16 @@ impl TensorFile {
         let data_start = 8 + header_bytes;
         let expected = data_start.saturating_add(header.data_len() as u64);
         if length != expected {
-            let reason = format!("truncated or damaged: it has {length} bytes and should have {expected}");
+            let reason =
+                format!("truncated or damaged: it has {length} bytes and should have {expected}");
             return Err(Error::file(path, reason));
         }
-        Ok(Self { path: path.into(), source: Mutex::new(source), header, data_start })
+        Ok(Self {
+            path: path.into(),
+            source: Mutex::new(source),
+            header,
+            data_start,
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -77,16 +90,27 @@ impl TensorFile {
     }
 
     pub fn note(&self, key: &str) -> Option<&str> {
-        self.header.metadata().as_ref()?.get(key).map(String::as_str)
+        self.header
+            .metadata()
+            .as_ref()?
+            .get(key)
+            .map(String::as_str)
     }
 
     fn info(&self, name: &str) -> Result<&TensorInfo> {
-        self.header.info(name).ok_or_else(|| Error::file(&self.path, format!("tensor {name} is missing")))
+        self.header
+            .info(name)
+            .ok_or_else(|| Error::file(&self.path, format!("tensor {name} is missing")))
     }
 
     pub fn shape<const D: usize>(&self, name: &str) -> Result<[usize; D]> {
         let shape = &self.info(name)?.shape;
-        let wrong = |_| Error::file(&self.path, format!("tensor {name} has shape {shape:?}, not {D} dimensions"));
+        let wrong = |_| {
+            Error::file(
+                &self.path,
+                format!("tensor {name} has shape {shape:?}, not {D} dimensions"),
+            )
+        };
         shape[..].try_into().map_err(wrong)
     }
 
@@ -99,14 +123,22 @@ impl TensorFile {
         let info = self.info(name)?;
         if info.dtype != T::DTYPE || info.shape != shape {
             let (found, expected) = ((info.dtype, &info.shape), (T::DTYPE, shape));
-            return Err(Error::file(&self.path, format!("tensor {name} is {found:?}, and should be {expected:?}")));
+            return Err(Error::file(
+                &self.path,
+                format!("tensor {name} is {found:?}, and should be {expected:?}"),
+            ));
         }
-        let mut values: Vec<T> = bytemuck::try_zeroed_vec(shape.iter().product())
-            .map_err(|()| Error::file(&self.path, format!("tensor {name} does not fit in memory")))?;
+        let mut values: Vec<T> =
+            bytemuck::try_zeroed_vec(shape.iter().product()).map_err(|()| {
+                Error::file(&self.path, format!("tensor {name} does not fit in memory"))
+            })?;
         let bytes = bytemuck::cast_slice_mut(&mut values);
         let mut source = self.source.lock().unwrap_or_else(PoisonError::into_inner);
         let start = SeekFrom::Start(self.data_start + info.data_offsets.0 as u64);
-        source.seek(start).and_then(|_| source.read_exact(bytes)).map_err(Error::io(&self.path))?;
+        source
+            .seek(start)
+            .and_then(|_| source.read_exact(bytes))
+            .map_err(Error::io(&self.path))?;
         drop(source);
         let checksum = crc32fast::hash(bytes);
         Ok((values, checksum))

@@ -16,7 +16,8 @@ const MOST_REPEATS: usize = 2;
 /// training has not seen. Returns the training sets and then the others.
 pub fn split(sets: Vec<Set>, share: f32, random: &mut ChaCha8Rng) -> (Vec<Set>, Vec<Set>) {
     let mut sizes: BTreeMap<u32, usize> = BTreeMap::new();
-    sets.iter().for_each(|set| *sizes.entry(set.members[0]).or_default() += 1);
+    sets.iter()
+        .for_each(|set| *sizes.entry(set.members[0]).or_default() += 1);
     let mut anchors = Vec::from_iter(sizes);
     anchors.shuffle(random);
     let (mut held, mut wanted) = (BTreeSet::new(), share * sets.len() as f32);
@@ -27,7 +28,8 @@ pub fn split(sets: Vec<Set>, share: f32, random: &mut ChaCha8Rng) -> (Vec<Set>, 
             wanted -= size as f32;
         }
     }
-    sets.into_iter().partition(|set| !held.contains(&set.members[0]))
+    sets.into_iter()
+        .partition(|set| !held.contains(&set.members[0]))
 }
 
 pub struct Example {
@@ -54,22 +56,37 @@ impl Examples {
         let mut all: BTreeMap<Pair, Example> = BTreeMap::new();
         for set in sets {
             for pair in data.pairs(&set.members) {
-                let example = all.entry(pair).or_insert(Example { pair, negatives: Vec::new(), repeats: 0 });
+                let example = all.entry(pair).or_insert(Example {
+                    pair,
+                    negatives: Vec::new(),
+                    repeats: 0,
+                });
                 // Triplets repeat a pair only to give it more negatives.
-                example.repeats = if set.negative.is_some() { 1 } else { MOST_REPEATS.min(example.repeats + 1) };
-                let usable =
-                    |&negative: &u32| data.role(negative) == data.role(pair[1]) && !data.goes_with(pair[0], negative);
+                example.repeats = if set.negative.is_some() {
+                    1
+                } else {
+                    MOST_REPEATS.min(example.repeats + 1)
+                };
+                let usable = |&negative: &u32| {
+                    data.role(negative) == data.role(pair[1]) && !data.goes_with(pair[0], negative)
+                };
                 example.negatives.extend(set.negative.filter(usable));
             }
         }
         let mut buckets: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (pair, example) in all {
             buckets
-                .entry((pair.map(|item| data.role(item)), data.items[pair[1] as usize].group))
+                .entry((
+                    pair.map(|item| data.role(item)),
+                    data.items[pair[1] as usize].group,
+                ))
                 .or_default()
                 .push(example);
         }
-        Self { buckets, pool: Pool::new(data, sets) }
+        Self {
+            buckets,
+            pool: Pool::new(data, sets),
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Example> {
@@ -77,7 +94,10 @@ impl Examples {
     }
 
     pub fn of_roles(&self, roles: [usize; 2]) -> Vec<&Example> {
-        self.buckets.range((roles, 0)..=(roles, u32::MAX)).flat_map(|(_, examples)| examples).collect()
+        self.buckets
+            .range((roles, 0)..=(roles, u32::MAX))
+            .flat_map(|(_, examples)| examples)
+            .collect()
     }
 
     pub fn role_pairs(&self) -> BTreeSet<[usize; 2]> {
@@ -88,11 +108,16 @@ impl Examples {
         let mut batches = Vec::new();
         while batches.len() < LEAST_STEPS {
             for ((roles, _), examples) in &self.buckets {
-                let mut order: Vec<_> =
-                    examples.iter().flat_map(|example| std::iter::repeat_n(example, example.repeats)).collect();
+                let mut order: Vec<_> = examples
+                    .iter()
+                    .flat_map(|example| std::iter::repeat_n(example, example.repeats))
+                    .collect();
                 order.shuffle(random);
                 let even = order.len().div_ceil(order.len().div_ceil(size));
-                batches.extend(order.chunks(even).map(|examples| Batch { roles: *roles, examples: examples.to_vec() }));
+                batches.extend(order.chunks(even).map(|examples| Batch {
+                    roles: *roles,
+                    examples: examples.to_vec(),
+                }));
             }
         }
         batches.shuffle(random);
@@ -100,9 +125,18 @@ impl Examples {
     }
 
     /// An item to stand in for one side of a pair: a given negative if there is one, or else a drawn one.
-    pub fn negative(&self, data: &Dataset, example: &Example, side: usize, random: &mut ChaCha8Rng) -> Option<u32> {
+    pub fn negative(
+        &self,
+        data: &Dataset,
+        example: &Example,
+        side: usize,
+        random: &mut ChaCha8Rng,
+    ) -> Option<u32> {
         let given = example.given(random).filter(|_| side == 1);
-        given.or_else(|| self.pool.draw(data, example.pair[1 - side], example.pair[side], random))
+        given.or_else(|| {
+            self.pool
+                .draw(data, example.pair[1 - side], example.pair[side], random)
+        })
     }
 }
 

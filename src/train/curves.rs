@@ -15,15 +15,23 @@ fn tangent(input: &Tensor<2>, curve: impl Fn(&mut [f32], &mut [f32])) -> Option<
     let points = download(input.clone().inner()).ok()?;
     let (mut values, mut slopes) = (points.clone(), points.clone());
     curve(&mut values, &mut slopes);
-    values.iter_mut().zip(&slopes).zip(points).for_each(|((value, slope), point)| *value -= slope * point);
-    let [slopes, intercepts] = [slopes, values].map(|values| upload(values, input.dims(), &device).autodiff());
+    values
+        .iter_mut()
+        .zip(&slopes)
+        .zip(points)
+        .for_each(|((value, slope), point)| *value -= slope * point);
+    let [slopes, intercepts] =
+        [slopes, values].map(|values| upload(values, input.dims(), &device).autodiff());
     Some(input.clone() * slopes + intercepts)
 }
 
 pub fn sigmoid(input: Tensor<2>) -> Tensor<2> {
     let curve = |values: &mut [f32], slopes: &mut [f32]| {
         Sigmoid {}.map_mut(values);
-        slopes.iter_mut().zip(values).for_each(|(slope, value)| *slope = *value * (1.0 - *value));
+        slopes
+            .iter_mut()
+            .zip(values)
+            .for_each(|(slope, value)| *slope = *value * (1.0 - *value));
     };
     tangent(&input, curve).unwrap_or_else(|| activation::sigmoid(input))
 }
@@ -40,12 +48,30 @@ pub fn softplus(input: Tensor<2>) -> Tensor<2> {
 #[test]
 fn values_and_gradients_are_burns() {
     let at_points = |curve: fn(Tensor<2>) -> Tensor<2>| {
-        let points = upload(vec![-256.0, -9.0, -0.5, 0.1, 2.0, 256.0], [2, 3], &crate::cpu()).autodiff().require_grad();
+        let points = upload(
+            vec![-256.0, -9.0, -0.5, 0.1, 2.0, 256.0],
+            [2, 3],
+            &crate::cpu(),
+        )
+        .autodiff()
+        .require_grad();
         let values = curve(points.clone().transpose());
-        let gradient = points.grad(&values.clone().square().sum().backward()).unwrap();
+        let gradient = points
+            .grad(&values.clone().square().sum().backward())
+            .unwrap();
         [download(values).unwrap(), download(gradient).unwrap()].concat()
     };
     let found = [at_points(sigmoid), at_points(softplus)].concat();
-    let expected = [at_points(activation::sigmoid), at_points(|x| -activation::log_sigmoid(-x))].concat();
-    assert!(found.iter().zip(&expected).all(|(a, b)| (a - b).abs() < 1e-5), "{found:?} {expected:?}");
+    let expected = [
+        at_points(activation::sigmoid),
+        at_points(|x| -activation::log_sigmoid(-x)),
+    ]
+    .concat();
+    assert!(
+        found
+            .iter()
+            .zip(&expected)
+            .all(|(a, b)| (a - b).abs() < 1e-5),
+        "{found:?} {expected:?}"
+    );
 }

@@ -19,14 +19,20 @@ pub fn scores(left: Tensor<2>, right: Tensor<2>) -> Tensor<2> {
 pub fn factorisation(pairs: Tensor<2>, prototypes: Tensor<2>) -> Tensor<1> {
     const STEPS: usize = 12;
     let fixed = prototypes.clone().inner();
-    let (wanted, overlaps) = (pairs.clone().matmul(fixed.clone().transpose()), fixed.clone().matmul(fixed.transpose()));
+    let (wanted, overlaps) = (
+        pairs.clone().matmul(fixed.clone().transpose()),
+        fixed.clone().matmul(fixed.transpose()),
+    );
     // Multiplicative updates keep H non-negative.
     let mut mixes = wanted.ones_like();
     for _ in 0..STEPS {
         mixes = mixes.clone() * wanted.clone() / (mixes.matmul(overlaps.clone()) + 1e-6);
     }
     let rows = pairs.dims()[0] as f32;
-    (pairs.autodiff() - mixes.autodiff().matmul(prototypes)).square().sum() / rows
+    (pairs.autodiff() - mixes.autodiff().matmul(prototypes))
+        .square()
+        .sum()
+        / rows
 }
 
 #[cfg(test)]
@@ -40,8 +46,15 @@ mod tests {
 
     #[test]
     fn bpr_matches_hand_values() {
-        let positives = scores(matrix(2, &[1.0, 2.0, 0.0, 1.0]), matrix(2, &[1.0, 1.0, 5.0, 1.0]));
-        let loss = bpr(positives, matrix(2, &[3.0, 2.0, 3.0, 9.0]), matrix(2, &[1.0, 1.0, 0.5, 0.0]));
+        let positives = scores(
+            matrix(2, &[1.0, 2.0, 0.0, 1.0]),
+            matrix(2, &[1.0, 1.0, 5.0, 1.0]),
+        );
+        let loss = bpr(
+            positives,
+            matrix(2, &[3.0, 2.0, 3.0, 9.0]),
+            matrix(2, &[1.0, 1.0, 0.5, 0.0]),
+        );
         // Margins of 0, 1 and -2: ln 2 + ln(1 + 1/e) + ln(1 + e^2) / 2.
         assert!((download(loss).unwrap()[0] - 2.069_873).abs() < 1e-5);
     }
@@ -49,8 +62,15 @@ mod tests {
     #[test]
     fn bpr_and_its_gradient_are_finite_at_the_largest_margins() {
         let positives = matrix(1, &[256.0, -256.0]).autodiff().require_grad();
-        let loss = bpr(positives.clone(), matrix(1, &[0.0; 2]).autodiff(), matrix(1, &[1.0; 2]).autodiff());
-        assert_eq!(download(positives.grad(&loss.backward()).unwrap()).unwrap(), [0.0, -1.0]);
+        let loss = bpr(
+            positives.clone(),
+            matrix(1, &[0.0; 2]).autodiff(),
+            matrix(1, &[1.0; 2]).autodiff(),
+        );
+        assert_eq!(
+            download(positives.grad(&loss.backward()).unwrap()).unwrap(),
+            [0.0, -1.0]
+        );
         assert_eq!(download(loss).unwrap(), [256.0]);
     }
 

@@ -63,8 +63,15 @@ pub struct Trained {
 /// trained.model.save("model.sartor")?;
 /// # Ok::<(), sartor::Error>(())
 /// ```
-pub fn train(catalog: &Catalog, pairings: &Pairings, options: &TrainOptions, device: &Device) -> Result<Trained> {
-    train_with(catalog, pairings, options, device, |_| ControlFlow::Continue(()))
+pub fn train(
+    catalog: &Catalog,
+    pairings: &Pairings,
+    options: &TrainOptions,
+    device: &Device,
+) -> Result<Trained> {
+    train_with(catalog, pairings, options, device, |_| {
+        ControlFlow::Continue(())
+    })
 }
 
 /// As [`train`], with a callback after each epoch. If it breaks, the result is [`Error::Cancelled`].
@@ -76,20 +83,33 @@ pub fn train_with(
     mut on_epoch: impl FnMut(&Epoch) -> ControlFlow<()>,
 ) -> Result<Trained> {
     let (options, mut random) = (&options.checked()?, ChaCha8Rng::seed_from_u64(options.seed));
-    let schema = options.start.as_ref().map(CompatibilityModel::schema).or(catalog.schema());
-    let mut data =
-        Dataset::new(catalog, schema.ok_or_else(|| Error::Empty("the catalogue has not been described".into()))?);
+    let schema = options
+        .start
+        .as_ref()
+        .map(CompatibilityModel::schema)
+        .or(catalog.schema());
+    let mut data = Dataset::new(
+        catalog,
+        schema.ok_or_else(|| Error::Empty("the catalogue has not been described".into()))?,
+    );
     let sets = data.add(pairings, true)?;
     let (sets, held) = match &options.validation {
         Some(validation) => (sets, data.add(validation, true)?),
         None => batches::split(sets, options.validation_share, &mut random),
     };
     let examples = Examples::new(&data, &sets);
-    let (seen, roles): (HashSet<_>, _) = (examples.iter().map(|example| example.pair).collect(), examples.role_pairs());
+    let (seen, roles): (HashSet<_>, _) = (
+        examples.iter().map(|example| example.pair).collect(),
+        examples.role_pairs(),
+    );
     // Negatives come from the held-out pairs, as unseen as the positives, if there are enough.
-    let pool = Pool::new(&data, held.iter().chain(sets.iter().filter(|_| held.len() < 100)));
+    let pool = Pool::new(
+        &data,
+        held.iter().chain(sets.iter().filter(|_| held.len() < 100)),
+    );
     let unseen = |pair: [u32; 2]| {
-        (options.validation.is_some() || !seen.contains(&pair)) && roles.contains(&pair.map(|item| data.role(item)))
+        (options.validation.is_some() || !seen.contains(&pair))
+            && roles.contains(&pair.map(|item| data.role(item)))
     };
     let cases = data.cases(&held, unseen, &pool, &mut random);
     if cases.is_empty() {
@@ -98,19 +118,42 @@ pub fn train_with(
             seen.len()
         )));
     }
-    let mut run = Run { data: &data, examples: &examples, options, device: device.clone().without_autodiff(), random };
+    let mut run = Run {
+        data: &data,
+        examples: &examples,
+        options,
+        device: device.clone().without_autodiff(),
+        random,
+    };
     let fitted = run.fit(&cases, &mut on_epoch)?;
     let (valid_auc, epoch) = (fitted.auc, fitted.epoch);
     let model = CompatibilityModel::new(assemble(&mut run, fitted, &cases)?, device);
     let outfit = calibrate::outfits(&model, &data, &held, &pool, &mut run.random);
-    let mut learned = Learned { outfit, ..std::sync::Arc::unwrap_or_clone(model.learned) };
+    let mut learned = Learned {
+        outfit,
+        ..std::sync::Arc::unwrap_or_clone(model.learned)
+    };
     if options.refit && epoch > 0 {
         let (examples, options) = (
             Examples::new(&data, &Vec::from_iter(sets.into_iter().chain(held))),
-            TrainOptions { epochs: epoch, ..options.clone() },
+            TrainOptions {
+                epochs: epoch,
+                ..options.clone()
+            },
         );
-        let mut run = Run { examples: &examples, options: &options, ..run };
-        learned.towers = run.fit(&[], &mut |epoch| on_epoch(&Epoch { valid_auc, ..*epoch }))?.towers;
+        let mut run = Run {
+            examples: &examples,
+            options: &options,
+            ..run
+        };
+        learned.towers = run
+            .fit(&[], &mut |epoch| {
+                on_epoch(&Epoch {
+                    valid_auc,
+                    ..*epoch
+                })
+            })?
+            .towers;
     }
     Ok(Trained {
         model: CompatibilityModel::new(learned, device),
@@ -122,7 +165,15 @@ pub fn train_with(
 }
 
 /// Adds to the towers what else a model holds. What fine-tuning did not see is kept from its start.
-fn assemble(run: &mut Run, Fitted { towers, mut prototypes, .. }: Fitted, cases: &[Case]) -> Result<Learned> {
+fn assemble(
+    run: &mut Run,
+    Fitted {
+        towers,
+        mut prototypes,
+        ..
+    }: Fitted,
+    cases: &[Case],
+) -> Result<Learned> {
     let (data, start) = (run.data, run.options.start.as_ref());
     let latents = Latents::new(data, &towers, |_| true);
     let score = |first, second| latents.score(first, second);
@@ -135,19 +186,55 @@ fn assemble(run: &mut Run, Fitted { towers, mut prototypes, .. }: Fitted, cases:
                 .any(|pair| pair.map(|item| data.role(item)) == roles)
         };
         let old = start.and_then(|start| start.find_pair(roles[0], roles[1]));
-        let calibration =
-            calibrate::pairs(cases.iter().filter(of_roles), score, Some(old.map_or(pooled, |old| old.calibration)));
-        let prototypes = prototypes.remove(&roles).map_or_else(|| run.factorise(roles, &latents), Ok)?;
-        pairs.push(RolePair { roles, calibration, prototypes });
+        let calibration = calibrate::pairs(
+            cases.iter().filter(of_roles),
+            score,
+            Some(old.map_or(pooled, |old| old.calibration)),
+        );
+        let prototypes = prototypes
+            .remove(&roles)
+            .map_or_else(|| run.factorise(roles, &latents), Ok)?;
+        pairs.push(RolePair {
+            roles,
+            calibration,
+            prototypes,
+        });
     }
-    let mut usual = start.map_or_else(|| Usual::empty(data.schema), |start| start.learned.usual.clone());
-    data.items.iter().for_each(|item| usual.count(&item.garment));
+    let mut usual = start.map_or_else(
+        || Usual::empty(data.schema),
+        |start| start.learned.usual.clone(),
+    );
+    data.items
+        .iter()
+        .for_each(|item| usual.count(&item.garment));
     if let Some(start) = start.map(|start| &start.learned) {
         let trained = run.examples.role_pairs();
-        pairs.extend(start.pairs.iter().filter(|pair| !trained.contains(&pair.roles)).cloned());
+        pairs.extend(
+            start
+                .pairs
+                .iter()
+                .filter(|pair| !trained.contains(&pair.roles))
+                .cloned(),
+        );
     }
-    let items: Vec<_> = data.items.iter().map(|item| (item.id, &*item.garment)).collect();
-    let counts = Counts::new(&items, run.examples.iter().map(|example| example.pair.map(|item| item as usize)));
+    let items: Vec<_> = data
+        .items
+        .iter()
+        .map(|item| (item.id, &*item.garment))
+        .collect();
+    let counts = Counts::new(
+        &items,
+        run.examples
+            .iter()
+            .map(|example| example.pair.map(|item| item as usize)),
+    );
     let outfit = start.map(|start| start.learned.outfit).unwrap_or_default();
-    Ok(Learned { schema: data.schema.clone(), towers, usual, pairs, outfit, counts })
+    Ok(Learned {
+        schema: data.schema.clone(),
+        towers,
+        usual,
+        pairs,
+        outfit,
+        counts,
+    })
 }

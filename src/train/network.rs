@@ -48,32 +48,58 @@ fn role_means(data: &Dataset) -> Vec<f32> {
         );
         counts[item.garment.role] += 1;
     }
-    sums.chunks_mut(dimensions).zip(counts).for_each(|(sum, count)| math::scale(sum, (count.max(1) as f32).recip()));
+    sums.chunks_mut(dimensions)
+        .zip(counts)
+        .for_each(|(sum, count)| math::scale(sum, (count.max(1) as f32).recip()));
     sums
 }
 
 impl<'a> Network<'a> {
-    pub fn new(data: &'a Dataset, options: &'a TrainOptions, device: &Device, random: &mut ChaCha8Rng) -> Self {
-        let (schema, recipe, start) =
-            (data.schema, options.recipe, options.start.as_ref().map(|model| &model.learned.towers));
-        let inputs =
-            start.map(|towers| towers.inputs.clone()).unwrap_or_else(|| Inputs { recipe, means: role_means(data) });
+    pub fn new(
+        data: &'a Dataset,
+        options: &'a TrainOptions,
+        device: &Device,
+        random: &mut ChaCha8Rng,
+    ) -> Self {
+        let (schema, recipe, start) = (
+            data.schema,
+            options.recipe,
+            options.start.as_ref().map(|model| &model.learned.towers),
+        );
+        let inputs = start
+            .map(|towers| towers.inputs.clone())
+            .unwrap_or_else(|| Inputs {
+                recipe,
+                means: role_means(data),
+            });
         let shape = [schema.dimensions() + 1, options.width];
         let mut table = vec![1.0; data.items.len() * shape[0]];
-        table.par_chunks_mut(shape[0]).zip(&data.items).for_each(|(row, item)| {
-            row[..shape[0] - 1].copy_from_slice(&item.garment.values);
-            inputs.transform(schema, item.garment.role, row);
-        });
+        table
+            .par_chunks_mut(shape[0])
+            .zip(&data.items)
+            .for_each(|(row, item)| {
+                row[..shape[0] - 1].copy_from_slice(&item.garment.values);
+                inputs.transform(schema, item.garment.role, row);
+            });
         let mut parameter = |spread: f32, decay: f32| {
             let spread = if start.is_some() { 0.0 } else { spread };
-            let values = (0..shape[0] * shape[1]).map(|_| spread * random.random_range(-1.0..1.0)).collect();
+            let values = (0..shape[0] * shape[1])
+                .map(|_| spread * random.random_range(-1.0..1.0))
+                .collect();
             Parameter::new(upload(values, shape, device), decay)
         };
-        let shared =
-            (recipe == Recipe::Default).then(|| parameter(1.1 / (options.width as f32).sqrt(), options.weight_decay));
-        let (spread, decay) =
-            if shared.is_some() { (0.0, options.weight_decay / OWN_RATE) } else { (0.5, options.weight_decay) };
-        let own = schema.roles().iter().map(|_| parameter(spread, decay)).collect();
+        let shared = (recipe == Recipe::Default)
+            .then(|| parameter(1.1 / (options.width as f32).sqrt(), options.weight_decay));
+        let (spread, decay) = if shared.is_some() {
+            (0.0, options.weight_decay / OWN_RATE)
+        } else {
+            (0.5, options.weight_decay)
+        };
+        let own = schema
+            .roles()
+            .iter()
+            .map(|_| parameter(spread, decay))
+            .collect();
         let start = start.map(|towers| {
             towers
                 .weights
@@ -81,25 +107,52 @@ impl<'a> Network<'a> {
                 .map(|role| upload(role.to_vec(), shape, device).autodiff())
                 .collect()
         });
-        Self { data, options, inputs, table, shared, own, start, device: device.clone() }
+        Self {
+            data,
+            options,
+            inputs,
+            table,
+            shared,
+            own,
+            start,
+            device: device.clone(),
+        }
     }
 
     /// A role's weights, `[M + 1, width]`.
     pub fn tower(&self, role: usize) -> Tensor<2> {
-        let more = self.shared.iter().map(Parameter::tracked).chain(self.start.iter().map(|start| start[role].clone()));
+        let more = self
+            .shared
+            .iter()
+            .map(Parameter::tracked)
+            .chain(self.start.iter().map(|start| start[role].clone()));
         more.fold(self.own[role].tracked(), |sum, part| sum + part)
     }
 
     /// Every role's weights, as [`Towers`](crate::model::towers::Towers) holds them.
     pub fn weights(&self) -> Result<Vec<f32>> {
-        download(Tensor::cat((0..self.own.len()).map(|role| self.tower(role).inner()).collect(), 0))
+        download(Tensor::cat(
+            (0..self.own.len())
+                .map(|role| self.tower(role).inner())
+                .collect(),
+            0,
+        ))
     }
 
     pub fn step(&mut self, roles: [usize; 2], gradients: &mut Gradients) {
         let rate = self.options.learning_rate;
-        self.shared.iter_mut().for_each(|shared| shared.step(gradients, rate));
+        self.shared
+            .iter_mut()
+            .for_each(|shared| shared.step(gradients, rate));
         roles.into_iter().for_each(|role| {
-            self.own[role].step(gradients, if self.shared.is_some() { rate * OWN_RATE } else { rate })
+            self.own[role].step(
+                gradients,
+                if self.shared.is_some() {
+                    rate * OWN_RATE
+                } else {
+                    rate
+                },
+            )
         });
     }
 
@@ -110,16 +163,25 @@ impl<'a> Network<'a> {
 
     pub fn latents(&self, inputs: Tensor<2>, tower: Tensor<2>) -> Tensor<2> {
         let sums = inputs.matmul(tower);
-        if self.options.recipe == Recipe::Paper { sigmoid(sums) } else { sums }
+        if self.options.recipe == Recipe::Paper {
+            sigmoid(sums)
+        } else {
+            sums
+        }
     }
 
     fn encode(&self, items: &[u32], tower: Tensor<2>, random: &mut ChaCha8Rng) -> Tensor<2> {
         let (width, dropout) = (self.data.schema.dimensions() + 1, self.options.dropout);
         let mut inputs = Vec::with_capacity(items.len() * width);
-        items.iter().for_each(|&item| inputs.extend_from_slice(&self.table[item as usize * width..][..width]));
+        items.iter().for_each(|&item| {
+            inputs.extend_from_slice(&self.table[item as usize * width..][..width])
+        });
         if dropout > 0.0 {
-            let (mut dice, threshold, kept) =
-                (vec![0u8; inputs.len()], (dropout * 256.0) as u8, (1.0 - dropout).recip());
+            let (mut dice, threshold, kept) = (
+                vec![0u8; inputs.len()],
+                (dropout * 256.0) as u8,
+                (1.0 - dropout).recip(),
+            );
             random.fill(&mut dice[..]);
             for (row, dice) in inputs.chunks_mut(width).zip(dice.chunks(width)) {
                 row[..width - 1]
@@ -132,40 +194,75 @@ impl<'a> Network<'a> {
     }
 
     /// L_item with one negative on each side of each pair, where one was found.
-    pub fn sampled_loss(&self, batch: &Batch, negatives: &[Vec<Option<u32>>; 2], random: &mut ChaCha8Rng) -> Tensor<1> {
+    pub fn sampled_loss(
+        &self,
+        batch: &Batch,
+        negatives: &[Vec<Option<u32>>; 2],
+        random: &mut ChaCha8Rng,
+    ) -> Tensor<1> {
         let count = batch.examples.len();
         // For each side, the pairs' own items and then the negatives.
         let [left, right] = [0, 1].map(|side| {
             let own = || batch.examples.iter().map(|example| example.pair[side]);
-            let items: Vec<_> =
-                own().chain(own().zip(&negatives[side]).map(|(own, negative)| negative.unwrap_or(own))).collect();
+            let items: Vec<_> = own()
+                .chain(
+                    own()
+                        .zip(&negatives[side])
+                        .map(|(own, negative)| negative.unwrap_or(own)),
+                )
+                .collect();
             let latents = self.encode(&items, self.tower(batch.roles[side]), random);
             [0, count].map(|first| latents.clone().narrow(0, first, count))
         });
-        let rivals = vec![scores(left[1].clone(), right[0].clone()), scores(left[0].clone(), right[1].clone())];
-        let weights = (0..count)
-            .flat_map(|row| [0, 1].map(|side| f32::from(negatives[side][row].is_some()) / (2 * count) as f32));
-        bpr(scores(left[0].clone(), right[0].clone()), Tensor::cat(rivals, 1), self.constant(weights.collect(), count))
+        let rivals = vec![
+            scores(left[1].clone(), right[0].clone()),
+            scores(left[0].clone(), right[1].clone()),
+        ];
+        let weights = (0..count).flat_map(|row| {
+            [0, 1].map(|side| f32::from(negatives[side][row].is_some()) / (2 * count) as f32)
+        });
+        bpr(
+            scores(left[0].clone(), right[0].clone()),
+            Tensor::cat(rivals, 1),
+            self.constant(weights.collect(), count),
+        )
     }
 
     /// L_item with every other item of the batch, and every given negative, as a negative.
     pub fn batch_loss(&self, batch: &Batch, random: &mut ChaCha8Rng) -> Tensor<1> {
         let count = batch.examples.len();
-        let [lefts, mut rights] =
-            [0, 1].map(|side| batch.examples.iter().map(|example| example.pair[side]).collect::<Vec<_>>());
-        rights.extend(batch.examples.iter().filter_map(|example| example.given(random)));
+        let [lefts, mut rights] = [0, 1].map(|side| {
+            batch
+                .examples
+                .iter()
+                .map(|example| example.pair[side])
+                .collect::<Vec<_>>()
+        });
+        rights.extend(
+            batch
+                .examples
+                .iter()
+                .filter_map(|example| example.given(random)),
+        );
         let left = self.encode(&lefts, self.tower(batch.roles[0]), random);
         let right = self.encode(&rights, self.tower(batch.roles[1]), random);
         let positives = scores(left.clone(), right.clone().narrow(0, 0, count));
-        let (all, weights) =
-            (left.matmul(right.transpose()), self.constant(self.negative_weights(&lefts, &rights), count));
+        let (all, weights) = (
+            left.matmul(right.transpose()),
+            self.constant(self.negative_weights(&lefts, &rights), count),
+        );
         let paired = |matrix: &Tensor<2>| matrix.clone().narrow(1, 0, count);
-        bpr(positives.clone().transpose(), paired(&all), paired(&weights)) + bpr(positives, all, weights)
+        bpr(
+            positives.clone().transpose(),
+            paired(&all),
+            paired(&weights),
+        ) + bpr(positives, all, weights)
     }
 
     /// `[lefts, rights]`: zero where the two are known to go together.
     fn negative_weights(&self, lefts: &[u32], rights: &[u32]) -> Vec<f32> {
-        let mut weights = vec![((lefts.len() * self.options.batch) as f32).recip(); lefts.len() * rights.len()];
+        let mut weights =
+            vec![((lefts.len() * self.options.batch) as f32).recip(); lefts.len() * rights.len()];
         let mut columns: Vec<_> = rights.iter().copied().zip(0..).collect();
         columns.sort_unstable();
         for (&left, row) in lefts.iter().zip(weights.chunks_mut(rights.len())) {

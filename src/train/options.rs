@@ -99,7 +99,11 @@ impl TrainOptions {
 
     /// Settings that adapt a model, such as the built-in one, to a few hundred pairs or more.
     pub fn fine_tuning(model: &CompatibilityModel) -> Self {
-        Self { start: Some(model.clone()), validation_share: 0.2, ..Self::new(model.recipe()) }
+        Self {
+            start: Some(model.clone()),
+            validation_share: 0.2,
+            ..Self::new(model.recipe())
+        }
     }
 
     /// Checks every field, and takes what must be kept from `start`.
@@ -110,25 +114,57 @@ impl TrainOptions {
             ("epochs", self.epochs, 100_000),
             ("patience", self.patience, 100_000),
         ] {
-            require((1..=most).contains(&value), field, &format!("must be from 1 to {most}"))?;
+            require(
+                (1..=most).contains(&value),
+                field,
+                &format!("must be from 1 to {most}"),
+            )?;
         }
-        require((2..=4096).contains(&self.batch), "batch", "must be from 2 to 4096")?;
-        for (field, value) in [("learning_rate", self.learning_rate), ("validation_share", self.validation_share)] {
-            require(value > 0.0 && value < 1.0, field, "must be above 0 and below 1")?;
+        require(
+            (2..=4096).contains(&self.batch),
+            "batch",
+            "must be from 2 to 4096",
+        )?;
+        for (field, value) in [
+            ("learning_rate", self.learning_rate),
+            ("validation_share", self.validation_share),
+        ] {
+            require(
+                value > 0.0 && value < 1.0,
+                field,
+                "must be above 0 and below 1",
+            )?;
         }
-        require((0.0..1.0).contains(&self.dropout), "dropout", "must be at least 0 and below 1")?;
+        require(
+            (0.0..1.0).contains(&self.dropout),
+            "dropout",
+            "must be at least 0 and below 1",
+        )?;
         for (field, value) in [
             ("weight_decay", self.weight_decay),
             ("prototype_weight", self.prototype_weight),
             ("factorisation_weight", self.factorisation_weight),
         ] {
-            require(value.is_finite() && value >= 0.0, field, "must be finite and not negative")?;
+            require(
+                value.is_finite() && value >= 0.0,
+                field,
+                "must be finite and not negative",
+            )?;
         }
-        require(!self.refit || self.validation.is_none(), "refit", "never trains on a validation set that was given")?;
+        require(
+            !self.refit || self.validation.is_none(),
+            "refit",
+            "never trains on a validation set that was given",
+        )?;
         let mut options = self.clone();
         if let Some(start) = &self.start {
-            require(start.recipe() == self.recipe, "recipe", "must be that of the model to start from")?;
-            (options.width, options.prototypes) = (start.learned.towers.width, start.learned.prototype_count());
+            require(
+                start.recipe() == self.recipe,
+                "recipe",
+                "must be that of the model to start from",
+            )?;
+            (options.width, options.prototypes) =
+                (start.learned.towers.width, start.learned.prototype_count());
         }
         Ok(options)
     }

@@ -26,7 +26,12 @@ pub struct Prototypes<'a> {
 }
 
 fn joined(data: &Dataset, pairs: &[Pair]) -> Vec<f32> {
-    pairs.as_flattened().iter().map(|&item| data.garment(item).as_slice()).collect::<Vec<_>>().concat()
+    pairs
+        .as_flattened()
+        .iter()
+        .map(|&item| data.garment(item).as_slice())
+        .collect::<Vec<_>>()
+        .concat()
 }
 
 /// What each value must be multiplied by to make every segment a distribution, or zeros.
@@ -34,10 +39,16 @@ fn joined(data: &Dataset, pairs: &[Pair]) -> Vec<f32> {
 fn normalisers(schema: &Schema, values: &[f32]) -> Vec<f32> {
     let mut factors = Vec::with_capacity(values.len());
     for half in values.chunks(schema.dimensions()) {
-        let masses: Vec<f32> = schema.segments().map(|segment| half[segment].iter().sum()).collect();
+        let masses: Vec<f32> = schema
+            .segments()
+            .map(|segment| half[segment].iter().sum())
+            .collect();
         let least = FAINT * masses.iter().fold(1e-6f32, |most, &mass| most.max(mass));
         for (segment, mass) in schema.segments().zip(masses) {
-            factors.extend(std::iter::repeat_n(if mass > least { mass.recip() } else { 0.0 }, segment.len()));
+            factors.extend(std::iter::repeat_n(
+                if mass > least { mass.recip() } else { 0.0 },
+                segment.len(),
+            ));
         }
     }
     factors
@@ -45,13 +56,29 @@ fn normalisers(schema: &Schema, values: &[f32]) -> Vec<f32> {
 
 impl<'a> Prototypes<'a> {
     /// Starts each prototype at a real pair. `sample` has a row for each.
-    pub fn new(data: &'a Dataset, sample: &Sample, device: &Device, random: &mut ChaCha8Rng) -> Self {
+    pub fn new(
+        data: &'a Dataset,
+        sample: &Sample,
+        device: &Device,
+        random: &mut ChaCha8Rng,
+    ) -> Self {
         let factors = sample.each_ref().map(|pairs| {
             // The noise parts prototypes that start at equal pairs.
-            let values = joined(data, pairs).into_iter().map(|value| value * random.random_range(0.5..1.0)).collect();
-            Parameter::new(upload(values, [pairs.len(), 2 * data.schema.dimensions()], device), 0.0).non_negative()
+            let values = joined(data, pairs)
+                .into_iter()
+                .map(|value| value * random.random_range(0.5..1.0))
+                .collect();
+            Parameter::new(
+                upload(values, [pairs.len(), 2 * data.schema.dimensions()], device),
+                0.0,
+            )
+            .non_negative()
         });
-        Self { data, factors, device: device.clone() }
+        Self {
+            data,
+            factors,
+            device: device.clone(),
+        }
     }
 
     fn pairs(&self, values: Vec<f32>) -> Tensor<2> {
@@ -62,31 +89,49 @@ impl<'a> Prototypes<'a> {
 
     /// L_nmf.
     pub fn factorisation_loss(&self, sample: &Sample) -> Tensor<1> {
-        let [compatible, incompatible] = [0, 1]
-            .map(|kind| factorisation(self.pairs(joined(self.data, &sample[kind])), self.factors[kind].tracked()));
+        let [compatible, incompatible] = [0, 1].map(|kind| {
+            factorisation(
+                self.pairs(joined(self.data, &sample[kind])),
+                self.factors[kind].tracked(),
+            )
+        });
         compatible + incompatible
     }
 
     /// L_proto: the compatible prototype nearest each pair should outscore the incompatible one
     /// nearest its negative pair.
-    pub fn ranking_loss(&self, sample: &Sample, roles: [usize; 2], network: &Network) -> Result<Tensor<1>> {
+    pub fn ranking_loss(
+        &self,
+        sample: &Sample,
+        roles: [usize; 2],
+        network: &Network,
+    ) -> Result<Tensor<1>> {
         let (schema, dimensions) = (self.data.schema, self.data.schema.dimensions());
         let nearest_scores = |kind: usize| {
             let raw = download(self.factors[kind].untracked())?;
             let factors = normalisers(schema, &raw);
             let count = raw.len() / (2 * dimensions);
-            let prototypes = self.factors[kind].tracked() * network.constant(factors.clone(), count);
+            let prototypes =
+                self.factors[kind].tracked() * network.constant(factors.clone(), count);
 
             // The squared distance over the pair's known attributes, less the pair's own length.
             let known = self.pairs(
-                sample[kind].as_flattened().iter().flat_map(|&item| self.data.garment(item).known_mask()).collect(),
+                sample[kind]
+                    .as_flattened()
+                    .iter()
+                    .flat_map(|&item| self.data.garment(item).known_mask())
+                    .collect(),
             );
             let fixed = prototypes.clone().inner().transpose();
-            let distances =
-                known.matmul(fixed.clone().square()) - self.pairs(joined(self.data, &sample[kind])).matmul(fixed) * 2.0;
+            let distances = known.matmul(fixed.clone().square())
+                - self.pairs(joined(self.data, &sample[kind])).matmul(fixed) * 2.0;
 
             // The towers see each half's input. The gradient passes its transform as if that were not there.
-            let mut shifts: Vec<f32> = raw.iter().zip(&factors).map(|(value, factor)| value * factor).collect();
+            let mut shifts: Vec<f32> = raw
+                .iter()
+                .zip(&factors)
+                .map(|(value, factor)| value * factor)
+                .collect();
             for (half, shift) in shifts.chunks_mut(dimensions).enumerate() {
                 let before = shift.to_vec();
                 network.inputs.transform(schema, roles[half % 2], shift);
@@ -100,14 +145,22 @@ impl<'a> Prototypes<'a> {
                 ];
                 network.latents(Tensor::cat(half, 1), network.tower(roles[side]))
             });
-            Result::<_>::Ok(scores(left, right).select(0, distances.argmin(1).squeeze_dim(1).autodiff()))
+            Result::<_>::Ok(
+                scores(left, right).select(0, distances.argmin(1).squeeze_dim(1).autodiff()),
+            )
         };
         let rows = sample[0].len();
-        Ok(bpr(nearest_scores(0)?, nearest_scores(1)?, network.constant(vec![(rows as f32).recip(); rows], rows)))
+        Ok(bpr(
+            nearest_scores(0)?,
+            nearest_scores(1)?,
+            network.constant(vec![(rows as f32).recip(); rows], rows),
+        ))
     }
 
     pub fn step(&mut self, gradients: &mut Gradients, rate: f32) {
-        self.factors.iter_mut().for_each(|factor| factor.step(gradients, rate));
+        self.factors
+            .iter_mut()
+            .for_each(|factor| factor.step(gradients, rate));
     }
 
     /// P and U as a model holds them.
@@ -116,12 +169,18 @@ impl<'a> Prototypes<'a> {
         let finish = |factor: &Parameter| {
             let mut values = download(factor.untracked())?;
             for (half, values) in values.chunks_mut(schema.dimensions()).enumerate() {
-                let foreign =
-                    schema.segments().enumerate().filter(|(attribute, _)| !schema.applies(roles[half % 2], *attribute));
+                let foreign = schema
+                    .segments()
+                    .enumerate()
+                    .filter(|(attribute, _)| !schema.applies(roles[half % 2], *attribute));
                 foreign.for_each(|(_, segment)| values[segment].fill(0.0));
             }
             Result::<_>::Ok(
-                normalisers(schema, &values).into_iter().zip(values).map(|(factor, value)| factor * value).collect(),
+                normalisers(schema, &values)
+                    .into_iter()
+                    .zip(values)
+                    .map(|(factor, value)| factor * value)
+                    .collect(),
             )
         };
         Ok([finish(&self.factors[0])?, finish(&self.factors[1])?])

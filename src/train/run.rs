@@ -50,13 +50,25 @@ pub struct Fitted {
 
 impl<'a> Run<'a> {
     /// Keeps the epoch that is best on `cases`, or with none, the last.
-    pub fn fit(&mut self, cases: &[Case], on_epoch: &mut dyn FnMut(&Epoch) -> ControlFlow<()>) -> Result<Fitted> {
+    pub fn fit(
+        &mut self,
+        cases: &[Case],
+        on_epoch: &mut dyn FnMut(&Epoch) -> ControlFlow<()>,
+    ) -> Result<Fitted> {
         let (data, options) = (self.data, self.options);
         let mut network = Network::new(data, options, &self.device, &mut self.random);
         let mut joint = BTreeMap::new();
-        for roles in self.examples.role_pairs().into_iter().filter(|_| options.prototype_weight > 0.0) {
+        for roles in self
+            .examples
+            .role_pairs()
+            .into_iter()
+            .filter(|_| options.prototype_weight > 0.0)
+        {
             let sample = self.sample(&self.examples.of_roles(roles), options.prototypes, None);
-            joint.insert(roles, Prototypes::new(data, &sample, &self.device, &mut self.random));
+            joint.insert(
+                roles,
+                Prototypes::new(data, &sample, &self.device, &mut self.random),
+            );
         }
         let mut judged = vec![false; data.items.len()];
         cases
@@ -76,7 +88,11 @@ impl<'a> Run<'a> {
                 prototypes,
             })
         };
-        let mut average = Towers { inputs: network.inputs.clone(), width: options.width, weights: network.weights()? };
+        let mut average = Towers {
+            inputs: network.inputs.clone(),
+            width: options.width,
+            weights: network.weights()?,
+        };
         let mut best = judge(&average, 0, &joint)?;
         let start = options.start.as_ref().map(|_| best.clone());
         for epoch in 1..=options.epochs {
@@ -85,14 +101,22 @@ impl<'a> Run<'a> {
             }
             let weights = network.weights()?;
             if !weights.iter().all(|weight| weight.is_finite()) {
-                return Err(Error::invalid("learning_rate", "training diverged; lower it"));
+                return Err(Error::invalid(
+                    "learning_rate",
+                    "training diverged; lower it",
+                ));
             }
             // The plain mean at first, so that the random start has no part in it.
             let kept = AVERAGING.min(1.0 - (epoch as f32).recip());
             math::scale(&mut average.weights, kept);
             math::add_scaled(&mut average.weights, 1.0 - kept, &weights);
             let fitted = judge(&average, epoch, &joint)?;
-            if on_epoch(&Epoch { number: epoch, valid_auc: fitted.auc }).is_break() {
+            if on_epoch(&Epoch {
+                number: epoch,
+                valid_auc: fitted.auc,
+            })
+            .is_break()
+            {
                 return Err(Error::Cancelled);
             }
             if cases.is_empty() || fitted.auc > best.auc || epoch == 1 && options.start.is_none() {
@@ -101,37 +125,60 @@ impl<'a> Run<'a> {
                 break;
             }
         }
-        let unbeaten =
-            |start: &Fitted| cases.len() < LEAST_CASES || best.auc < start.auc + WINNING_CASES / cases.len() as f64;
-        Ok(start.filter(|start| !cases.is_empty() && unbeaten(start)).unwrap_or(best))
+        let unbeaten = |start: &Fitted| {
+            cases.len() < LEAST_CASES || best.auc < start.auc + WINNING_CASES / cases.len() as f64
+        };
+        Ok(start
+            .filter(|start| !cases.is_empty() && unbeaten(start))
+            .unwrap_or(best))
     }
 
     /// One step on L = L_item + mu L_proto + nu L_nmf.
-    fn step(&mut self, batch: &Batch, network: &mut Network, prototypes: Option<&mut Prototypes>) -> Result<()> {
+    fn step(
+        &mut self,
+        batch: &Batch,
+        network: &mut Network,
+        prototypes: Option<&mut Prototypes>,
+    ) -> Result<()> {
         let options = self.options;
         let negatives = [0, 1].map(|side| {
-            let wanted = batch.examples.iter().filter(|_| !options.batch_negatives || prototypes.is_some());
-            wanted.map(|example| self.examples.negative(self.data, example, side, &mut self.random)).collect::<Vec<_>>()
+            let wanted = batch
+                .examples
+                .iter()
+                .filter(|_| !options.batch_negatives || prototypes.is_some());
+            wanted
+                .map(|example| {
+                    self.examples
+                        .negative(self.data, example, side, &mut self.random)
+                })
+                .collect::<Vec<_>>()
         });
         let mut loss = match options.batch_negatives {
             true => network.batch_loss(batch, &mut self.random),
             false => network.sampled_loss(batch, &negatives, &mut self.random),
         };
         if let Some(prototypes) = &prototypes {
-            let triplets = batch
-                .examples
-                .iter()
-                .zip(&negatives[1])
-                .filter_map(|(example, negative)| Some((example.pair, [example.pair[0], (*negative)?])));
+            let triplets =
+                batch
+                    .examples
+                    .iter()
+                    .zip(&negatives[1])
+                    .filter_map(|(example, negative)| {
+                        Some((example.pair, [example.pair[0], (*negative)?]))
+                    });
             let sample: Sample = <(Vec<_>, Vec<_>)>::into(triplets.unzip());
             if !sample[0].is_empty() {
-                loss = loss + prototypes.ranking_loss(&sample, batch.roles, network)? * options.prototype_weight;
+                loss = loss
+                    + prototypes.ranking_loss(&sample, batch.roles, network)?
+                        * options.prototype_weight;
                 loss = loss + prototypes.factorisation_loss(&sample) * options.factorisation_weight;
             }
         }
         let mut gradients = loss.backward();
         network.step(batch.roles, &mut gradients);
-        prototypes.into_iter().for_each(|prototypes| prototypes.step(&mut gradients, options.learning_rate));
+        prototypes
+            .into_iter()
+            .for_each(|prototypes| prototypes.step(&mut gradients, options.learning_rate));
         Ok(())
     }
 
@@ -151,13 +198,29 @@ impl<'a> Run<'a> {
 
     /// Random pairs, each with a negative pair: the worst of a few if there are `latents` to say.
     fn sample(&mut self, examples: &[&Example], count: usize, latents: Option<&Latents>) -> Sample {
-        let chosen: Vec<_> = examples.choose_iter(&mut self.random).into_iter().flatten().take(count).collect();
+        let chosen: Vec<_> = examples
+            .choose_iter(&mut self.random)
+            .into_iter()
+            .flatten()
+            .take(count)
+            .collect();
         let triplet = |example: &&Example| {
             let [first, second] = example.pair;
-            let drawn =
-                (0..WORST_OF).filter_map(|_| self.examples.pool.draw(self.data, first, second, &mut self.random));
+            let drawn = (0..WORST_OF).filter_map(|_| {
+                self.examples
+                    .pool
+                    .draw(self.data, first, second, &mut self.random)
+            });
             let score = |item| latents.map_or(0.0, |latents| latents.score(first, item));
-            (example.pair, [first, drawn.min_by(|&a, &b| score(a).total_cmp(&score(b))).unwrap_or(second)])
+            (
+                example.pair,
+                [
+                    first,
+                    drawn
+                        .min_by(|&a, &b| score(a).total_cmp(&score(b)))
+                        .unwrap_or(second),
+                ],
+            )
         };
         <(Vec<_>, Vec<_>)>::into(chosen.into_iter().map(triplet).unzip())
     }

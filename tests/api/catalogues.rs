@@ -5,7 +5,8 @@ use sartor::{Catalog, Columns, Error, Item, Labels, Schema};
 
 use crate::{Scratch, assert_fails};
 
-const CLEAN: &str = "id,role,category,colour,price\n007,top,shirt,white,19\n12,bottom,jeans,navy|black,\n";
+const CLEAN: &str =
+    "id,role,category,colour,price\n007,top,shirt,white,19\n12,bottom,jeans,navy|black,\n";
 
 fn read(text: impl AsRef<[u8]>) -> sartor::Result<Catalog> {
     Catalog::open(Scratch::new().write("items.csv", text))
@@ -41,16 +42,39 @@ fn a_table_reads_the_same_however_it_was_saved() {
         format!("\u{feff}{CLEAN}"),
         format!("Spring range, final\n\n{CLEAN}"),
     ];
-    variants.iter().for_each(|text| assert_eq!(summary(text), expected, "{text:?}"));
-    assert_eq!(summary(Vec::from_iter(format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes))), expected);
+    variants
+        .iter()
+        .for_each(|text| assert_eq!(summary(text), expected, "{text:?}"));
+    assert_eq!(
+        summary(Vec::from_iter(
+            format!("\u{feff}{CLEAN}")
+                .encode_utf16()
+                .flat_map(u16::to_le_bytes)
+        )),
+        expected
+    );
 }
 
 #[test]
 fn a_faulty_table_is_named_with_its_rows() {
-    assert_fails(read(format!("{CLEAN}\n007,top,shirt,red,19\n")), &["items.csv", "rows 2 and 5", "007", "colour"]);
-    assert_fails(read(format!("{CLEAN},top,shirt,red,19\n")), &["row 4", "id is blank"]);
-    assert_fails(read(format!("{CLEAN}9,top,shirt,red,19,99\n")), &["row 4", "more cells"]);
-    assert_fails(read(format!("{CLEAN}9,top,\"shirt,red,19\n10,top,shirt,red,19\n")), &["row 4", "never closed"]);
+    assert_fails(
+        read(format!("{CLEAN}\n007,top,shirt,red,19\n")),
+        &["items.csv", "rows 2 and 5", "007", "colour"],
+    );
+    assert_fails(
+        read(format!("{CLEAN},top,shirt,red,19\n")),
+        &["row 4", "id is blank"],
+    );
+    assert_fails(
+        read(format!("{CLEAN}9,top,shirt,red,19,99\n")),
+        &["row 4", "more cells"],
+    );
+    assert_fails(
+        read(format!(
+            "{CLEAN}9,top,\"shirt,red,19\n10,top,shirt,red,19\n"
+        )),
+        &["row 4", "never closed"],
+    );
     assert_fails(read(b"id,name\n1,caf\xe9\n"), &["row 2", "UTF-8"]);
     assert_fails(read("code,colour\n1,red\n"), &["no id column", "code"]);
     assert_fails(read("id,colour\n"), &["no items"]);
@@ -74,7 +98,10 @@ pleat,Pleat,Skirts,Title,Default Title,,,PL-1,45,https://shop.example/pleat.jpg,
     assert_eq!(summary(export), expected);
     let catalog = read(export).unwrap();
     assert_eq!(
-        [catalog.get("OX-W-M").unwrap().metadata("size"), catalog.get("OX-N-S").unwrap().metadata("title")],
+        [
+            catalog.get("OX-W-M").unwrap().metadata("size"),
+            catalog.get("OX-N-S").unwrap().metadata("title")
+        ],
         [Some("S|M"), Some("Oxford")]
     );
 }
@@ -100,8 +127,10 @@ fn a_merchant_feed_gives_an_item_for_each_product_and_colour() {
 #[test]
 fn only_label_columns_become_attributes() {
     let scratch = Scratch::new();
-    let path = scratch
-        .write("items.csv", "code,kind,farbe,colour,length,gender\n1,top,Rot,red,70,f\n2,bottom,rot|Blau,red,100,m\n");
+    let path = scratch.write(
+        "items.csv",
+        "code,kind,farbe,colour,length,gender\n1,top,Rot,red,70,f\n2,bottom,rot|Blau,red,100,m\n",
+    );
     let attributes = |columns: &Columns| {
         let schema = Catalog::open_with(&path, columns)?.infer_schema()?;
         Ok::<_, Error>(
@@ -126,25 +155,41 @@ fn a_folder_gives_its_photos_and_nothing_else() {
     let scratch = Scratch::new();
     assert_fails(Catalog::open(scratch.path("")), &["no photos"]);
     std::fs::create_dir(scratch.path("winter")).unwrap();
-    ["a.JPG", "b.png", "b.jpg", "winter/a.webp", "notes.txt", "._a.JPG"]
-        .iter()
-        .for_each(|name| _ = scratch.write(name, "x"));
+    [
+        "a.JPG",
+        "b.png",
+        "b.jpg",
+        "winter/a.webp",
+        "notes.txt",
+        "._a.JPG",
+    ]
+    .iter()
+    .for_each(|name| _ = scratch.write(name, "x"));
     assert_eq!(
-        Vec::from_iter(Catalog::open(scratch.path("")).unwrap().iter().map(Item::id)),
+        Vec::from_iter(
+            Catalog::open(scratch.path(""))
+                .unwrap()
+                .iter()
+                .map(Item::id)
+        ),
         ["a", "b.jpg", "b.png", "winter/a"]
     );
 }
 
 #[test]
 fn a_failed_merge_changes_nothing() {
-    let shirt = |id, colour| Item::new(id).with_labels(Labels::new().category("shirt").with("colour", colour));
+    let shirt = |id, colour| {
+        Item::new(id).with_labels(Labels::new().category("shirt").with("colour", colour))
+    };
     let mut catalog = Catalog::from_items([shirt("a", "red")]).unwrap();
     assert_fails(
         catalog.merge(Catalog::from_items([shirt("b", "red"), shirt("a", "blue")]).unwrap()),
         &["a: ", "another item"],
     );
     assert_eq!(catalog.len(), 1);
-    catalog.merge(Catalog::from_items([shirt("b", "red"), shirt("a", "red")]).unwrap()).unwrap();
+    catalog
+        .merge(Catalog::from_items([shirt("b", "red"), shirt("a", "red")]).unwrap())
+        .unwrap();
     assert_eq!(catalog.len(), 2);
 }
 

@@ -1,7 +1,9 @@
 //! Scores and explanations.
 
 use proptest::prelude::*;
-use sartor::{CompatibilityModel, DiscordantRule, Labels, Report, SemanticRepresentation, State, cpu};
+use sartor::{
+    CompatibilityModel, DiscordantRule, Labels, Report, SemanticRepresentation, State, cpu,
+};
 
 use crate::assert_fails;
 use crate::planted::{self, MODELS};
@@ -13,7 +15,11 @@ fn pair(model: &CompatibilityModel, seed: u64, unknown: f64) -> [SemanticReprese
 }
 
 fn models() -> [CompatibilityModel; 3] {
-    [MODELS[0].clone(), MODELS[1].clone(), CompatibilityModel::pretrained(&cpu()).unwrap()]
+    [
+        MODELS[0].clone(),
+        MODELS[1].clone(),
+        CompatibilityModel::pretrained(&cpu()).unwrap(),
+    ]
 }
 
 proptest! {
@@ -71,21 +77,40 @@ fn the_planted_clash_is_named_and_a_good_pair_has_none() {
         for triplet in planted::triplets(200, 1) {
             let [top, good, bad] = triplet.map(|id| catalog.representation(&id).unwrap());
             named += usize::from(
-                model.explain(top, bad).unwrap().discordant.is_some_and(|found| found.cue.attribute == "season"),
+                model
+                    .explain(top, bad)
+                    .unwrap()
+                    .discordant
+                    .is_some_and(|found| found.cue.attribute == "season"),
             );
-            spared += usize::from(model.discordant(top, good, DiscordantRule::Gain).unwrap().is_none());
+            spared += usize::from(
+                model
+                    .discordant(top, good, DiscordantRule::Gain)
+                    .unwrap()
+                    .is_none(),
+            );
         }
-        assert!(named >= 190 && spared >= 190, "{:?}: {named} named, {spared} spared", model.recipe());
+        assert!(
+            named >= 190 && spared >= 190,
+            "{:?}: {named} named, {spared} spared",
+            model.recipe()
+        );
     }
 }
 
 #[test]
 fn an_explanation_reads_as_a_shopper_would_say_it() {
     let garment = |role, season| {
-        SemanticRepresentation::from_labels(MODELS[0].schema(), &Labels::new().role(role).with("season", season))
-            .unwrap()
+        SemanticRepresentation::from_labels(
+            MODELS[0].schema(),
+            &Labels::new().role(role).with("season", season),
+        )
+        .unwrap()
     };
-    let text = MODELS[0].explain(&garment("top", "winter"), &garment("bottom", "summer")).unwrap().to_string();
+    let text = MODELS[0]
+        .explain(&garment("top", "winter"), &garment("bottom", "summer"))
+        .unwrap()
+        .to_string();
     assert!(
         text.starts_with("A poor match")
             && text.contains("Clashes: the winter top against the summer bottom")
@@ -96,13 +121,25 @@ fn an_explanation_reads_as_a_shopper_would_say_it() {
 
 #[test]
 fn what_cannot_be_scored_says_why() {
-    let ([top, bottom], builtin) = (pair(&MODELS[0], 0, 0.0), CompatibilityModel::pretrained(&cpu()).unwrap());
-    assert_fails(MODELS[0].score(&bottom, &bottom), &["bottom with bottom", "not worn together"]);
+    let ([top, bottom], builtin) = (
+        pair(&MODELS[0], 0, 0.0),
+        CompatibilityModel::pretrained(&cpu()).unwrap(),
+    );
     assert_fails(
-        MODELS[0].score(&top, &garment(MODELS[0].schema(), "shoes", 0.0, &mut random(0))),
+        MODELS[0].score(&bottom, &bottom),
+        &["bottom with bottom", "not worn together"],
+    );
+    assert_fails(
+        MODELS[0].score(
+            &top,
+            &garment(MODELS[0].schema(), "shoes", 0.0, &mut random(0)),
+        ),
         &["top with shoes", "not trained"],
     );
-    assert_fails(MODELS[0].score_matrix(vec![&top; 20_000], vec![&bottom; 20_000]), &["limit"]);
+    assert_fails(
+        MODELS[0].score_matrix(vec![&top; 20_000], vec![&bottom; 20_000]),
+        &["limit"],
+    );
     assert_fails(builtin.score(&top, &bottom), &["not made for", "category"]);
 }
 

@@ -23,7 +23,12 @@ use proptest::test_runner::{Config, RngSeed};
 
 /// Seeded, so that every run tries the same cases.
 fn cases(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 /// A folder that is removed after the test.
@@ -48,5 +53,8 @@ impl Scratch {
 #[track_caller]
 fn assert_fails<T>(result: Result<T, impl ToString>, parts: &[&str]) {
     let message = result.err().expect("it should have failed").to_string();
-    assert!(parts.iter().all(|part| message.contains(part)), "{message:?} lacks one of {parts:?}");
+    assert!(
+        parts.iter().all(|part| message.contains(part)),
+        "{message:?} lacks one of {parts:?}"
+    );
 }

@@ -1,7 +1,9 @@
 //! Whole outfits.
 
 use proptest::prelude::*;
-use sartor::{Blanks, Catalog, CompatibilityModel, Item, Recommender, Search, SemanticRepresentation, cpu};
+use sartor::{
+    Blanks, Catalog, CompatibilityModel, Item, Recommender, Search, SemanticRepresentation, cpu,
+};
 
 use crate::planted::{self, MODELS};
 use crate::{Scratch, assert_fails, support};
@@ -10,24 +12,41 @@ const ROLES: [&str; 6] = ["top", "outerwear", "dress", "bottom", "shoes", "bag"]
 
 fn wardrobe(each: usize, seed: u64) -> (CompatibilityModel, Recommender) {
     let model = CompatibilityModel::pretrained(&cpu()).unwrap();
-    let shop = Recommender::new(&model, support::wardrobe(model.schema(), &ROLES, each, seed)).unwrap();
+    let shop = Recommender::new(
+        &model,
+        support::wardrobe(model.schema(), &ROLES, each, seed),
+    )
+    .unwrap();
     (model, shop)
 }
 
 fn garments<'a>(catalog: &'a Catalog, ids: &[impl AsRef<str>]) -> Vec<&'a SemanticRepresentation> {
-    ids.iter().map(|id| catalog.representation(id.as_ref()).unwrap()).collect()
+    ids.iter()
+        .map(|id| catalog.representation(id.as_ref()).unwrap())
+        .collect()
 }
 
 /// Every outfit that can be worn from three items of each role.
 fn all_outfits() -> Vec<Vec<String>> {
-    let bodies: [&[&str]; 4] =
-        [&["top", "bottom"], &["top", "outerwear", "bottom"], &["dress"], &["outerwear", "dress"]];
+    let bodies: [&[&str]; 4] = [
+        &["top", "bottom"],
+        &["top", "outerwear", "bottom"],
+        &["dress"],
+        &["outerwear", "dress"],
+    ];
     let of_roles = |roles: Vec<&'static str>| {
         (0..3usize.pow(roles.len() as u32)).map(move |code| {
-            roles.iter().zip(0..).map(|(role, place)| format!("{role}-{}", code / 3usize.pow(place) % 3)).collect()
+            roles
+                .iter()
+                .zip(0..)
+                .map(|(role, place)| format!("{role}-{}", code / 3usize.pow(place) % 3))
+                .collect()
         })
     };
-    bodies.into_iter().flat_map(|body| of_roles([body, &["shoes", "bag"]].concat())).collect()
+    bodies
+        .into_iter()
+        .flat_map(|body| of_roles([body, &["shoes", "bag"]].concat()))
+        .collect()
 }
 
 proptest! {
@@ -66,14 +85,20 @@ proptest! {
 #[test]
 fn completion_follows_the_filters() {
     let (_, shop) = wardrobe(30, 0);
-    let found = shop.complete(["top-1"], &Search::best(5).having("stock", "yes").same("department")).unwrap();
+    let found = shop
+        .complete(
+            ["top-1"],
+            &Search::best(5).having("stock", "yes").same("department"),
+        )
+        .unwrap();
     assert_eq!(found.len(), 5);
-    assert!(
-        found
-            .iter()
-            .flat_map(|outfit| &outfit.items)
-            .all(|item| [item.metadata("stock"), item.metadata("department")] == [Some("yes"), Some("men")])
-    );
+    assert!(found.iter().flat_map(|outfit| &outfit.items).all(|item| [
+        item.metadata("stock"),
+        item.metadata("department")
+    ] == [
+        Some("yes"),
+        Some("men")
+    ]));
 }
 
 #[test]
@@ -81,11 +106,17 @@ fn only_what_can_be_worn_is_scored() {
     let (model, shop) = wardrobe(2, 0);
     let score = |ids: &[&str]| model.score_outfit(garments(shop.catalog(), ids));
     assert_fails(score(&["dress-0", "bottom-0"]), &["not worn together"]);
-    assert_fails(score(&["top-0", "shoes-0", "shoes-1"]), &["shoes with shoes"]);
+    assert_fails(
+        score(&["top-0", "shoes-0", "shoes-1"]),
+        &["shoes with shoes"],
+    );
     assert_fails(score(&["top-0"]), &["from 2"]);
     assert!(score(&["dress-0", "top-0"]).is_ok());
     let pair = garments(shop.catalog(), &["top-0", "bottom-0"]);
-    assert_eq!(score(&["top-0", "bottom-0"]).unwrap().probability, model.score(pair[0], pair[1]).unwrap().probability);
+    assert_eq!(
+        score(&["top-0", "bottom-0"]).unwrap().probability,
+        model.score(pair[0], pair[1]).unwrap().probability
+    );
 }
 
 #[test]
@@ -98,7 +129,12 @@ fn blanks_are_scored_and_the_rest_counted() {
     let blanks = Blanks::read(Scratch::new().write("blanks.csv", rows)).unwrap();
     let evaluation = sartor::evaluate_blanks(&MODELS[0], &planted::catalog(0), &blanks).unwrap();
     assert_eq!(
-        (evaluation.fill_in_the_blank, evaluation.outfit_auc, evaluation.questions, evaluation.skipped),
+        (
+            evaluation.fill_in_the_blank,
+            evaluation.outfit_auc,
+            evaluation.questions,
+            evaluation.skipped
+        ),
         (0.5, 0.5, 2, 1)
     );
 }

@@ -9,19 +9,32 @@ use sartor::{Error, Photo};
 use crate::tiny::encoded;
 use crate::{Scratch, assert_fails, support};
 
-const FORMATS: [ImageFormat; 6] =
-    [ImageFormat::Jpeg, ImageFormat::Png, ImageFormat::WebP, ImageFormat::Gif, ImageFormat::Bmp, ImageFormat::Tiff];
+const FORMATS: [ImageFormat; 6] = [
+    ImageFormat::Jpeg,
+    ImageFormat::Png,
+    ImageFormat::WebP,
+    ImageFormat::Gif,
+    ImageFormat::Bmp,
+    ImageFormat::Tiff,
+];
 const CORNERS: [[u8; 3]; 4] = [[200, 40, 40], [40, 180, 60], [40, 60, 200], [230, 220, 60]];
 
 fn quarters(width: u32, height: u32) -> DynamicImage {
-    RgbImage::from_fn(width, height, |x, y| Rgb(CORNERS[(2 * x / width + 2 * (2 * y / height)) as usize])).into()
+    RgbImage::from_fn(width, height, |x, y| {
+        Rgb(CORNERS[(2 * x / width + 2 * (2 * y / height)) as usize])
+    })
+    .into()
 }
 
 #[track_caller]
 fn assert_corners<'a>(photo: impl Into<Photo<'a>>, expected: [[u8; 3]; 4], tolerance: u8) {
     let pixels = photo.into().pixels(32).unwrap();
     let found = [(4, 4), (27, 4), (4, 27), (27, 27)].map(|(x, y)| pixels.get_pixel(x, y).0);
-    let near = found.as_flattened().iter().zip(expected.as_flattened()).all(|(a, b)| a.abs_diff(*b) <= tolerance);
+    let near = found
+        .as_flattened()
+        .iter()
+        .zip(expected.as_flattened())
+        .all(|(a, b)| a.abs_diff(*b) <= tolerance);
     assert!(near, "{found:?} is not {expected:?}");
 }
 
@@ -29,9 +42,17 @@ fn assert_corners<'a>(photo: impl Into<Photo<'a>>, expected: [[u8; 3]; 4], toler
 fn every_format_is_read_whatever_its_extension() {
     let scratch = Scratch::new();
     for format in FORMATS {
-        assert_corners(scratch.write("PHOTO.JPG", encoded(&quarters(96, 64), format)), CORNERS, 4);
+        assert_corners(
+            scratch.write("PHOTO.JPG", encoded(&quarters(96, 64), format)),
+            CORNERS,
+            4,
+        );
     }
-    assert_corners(encoded(&quarters(96, 64).into_rgb16().into(), ImageFormat::Png), CORNERS, 0);
+    assert_corners(
+        encoded(&quarters(96, 64).into_rgb16().into(), ImageFormat::Png),
+        CORNERS,
+        0,
+    );
     let grey = DynamicImage::from(image::GrayImage::from_pixel(40, 40, [90].into()));
     assert_corners(encoded(&grey, ImageFormat::Jpeg), [[90; 3]; 4], 1);
 }
@@ -50,26 +71,44 @@ fn exif_rotation_is_applied_before_the_crop() {
     let mut jpeg = Vec::new();
     let mut encoder = JpegEncoder::new_with_quality(&mut jpeg, 95);
     encoder.set_exif_metadata(exif.to_vec()).unwrap();
-    quarters(800, 1200).rotate270().write_with_encoder(encoder).unwrap();
+    quarters(800, 1200)
+        .rotate270()
+        .write_with_encoder(encoder)
+        .unwrap();
     assert_corners(&jpeg, CORNERS, 4);
-    assert_corners(Photo::from(&jpeg).crop(420, 620, 9999, 9999), [CORNERS[3]; 4], 4);
-    assert_fails(Photo::from(&jpeg).crop(800, 0, 10, 10).pixels(32), &["crop box", "800 x 1200"]);
+    assert_corners(
+        Photo::from(&jpeg).crop(420, 620, 9999, 9999),
+        [CORNERS[3]; 4],
+        4,
+    );
+    assert_fails(
+        Photo::from(&jpeg).crop(800, 0, 10, 10).pixels(32),
+        &["crop box", "800 x 1200"],
+    );
 }
 
 #[test]
 fn a_colour_profile_is_applied() {
     let mut png = Vec::new();
     let mut encoder = PngEncoder::new(&mut png);
-    encoder.set_icc_profile(moxcms::ColorProfile::new_display_p3().encode().unwrap()).unwrap();
+    encoder
+        .set_icc_profile(moxcms::ColorProfile::new_display_p3().encode().unwrap())
+        .unwrap();
     // The red of sRGB, as Display P3 writes it.
-    DynamicImage::from(RgbImage::from_pixel(8, 8, Rgb([234, 51, 35]))).write_with_encoder(encoder).unwrap();
+    DynamicImage::from(RgbImage::from_pixel(8, 8, Rgb([234, 51, 35])))
+        .write_with_encoder(encoder)
+        .unwrap();
     assert_corners(png, [[255, 0, 0]; 4], 4);
 }
 
 #[test]
 fn transparency_is_laid_on_white() {
     let image = RgbaImage::from_fn(64, 64, |_, y| Rgba([0, 0, 0, if y < 32 { 0 } else { 128 }]));
-    assert_corners(encoded(&image.into(), ImageFormat::Png), [[255; 3], [255; 3], [127; 3], [127; 3]], 0);
+    assert_corners(
+        encoded(&image.into(), ImageFormat::Png),
+        [[255; 3], [255; 3], [127; 3], [127; 3]],
+        0,
+    );
 }
 
 #[test]
@@ -79,22 +118,34 @@ fn a_bad_file_is_named_with_its_fault() {
     let noisy = crate::tiny::photo(0).resize_exact(200, 200, image::imageops::Nearest);
     for format in FORMATS {
         let bytes = encoded(&noisy, format);
-        assert_fails(read(&bytes[..bytes.len() * 2 / 3]), &["shirt.jpg", "truncated"]);
+        assert_fails(
+            read(&bytes[..bytes.len() * 2 / 3]),
+            &["shirt.jpg", "truncated"],
+        );
     }
     assert_fails(read(b""), &["shirt.jpg", "empty"]);
     assert_fails(read(b"\0\0\0\x18ftypheic\0\0\0\0"), &["HEIC", "convert"]);
     assert_fails(read(b"\0\0\0\x18ftypavif\0\0\0\0"), &["AVIF", "convert"]);
-    assert!(matches!(Photo::from(scratch.path("absent.jpg")).pixels(32), Err(Error::Io { .. })));
+    assert!(matches!(
+        Photo::from(scratch.path("absent.jpg")).pixels(32),
+        Err(Error::Io { .. })
+    ));
 }
 
 #[test]
 fn a_header_that_claims_a_huge_image_is_refused() {
     let mut jpeg = encoded(&quarters(16, 16), ImageFormat::Jpeg);
-    let frame = jpeg.windows(2).position(|marker| marker == [0xff, 0xc0]).unwrap();
+    let frame = jpeg
+        .windows(2)
+        .position(|marker| marker == [0xff, 0xc0])
+        .unwrap();
     jpeg[frame + 5..][..4].fill(0xfe);
     assert_fails(Photo::from(&jpeg).pixels(32), &["65278 x 65278", "limit"]);
     jpeg[frame + 5..][..4].fill(0x30);
-    assert_fails(Photo::from(&jpeg).pixels(32), &["too short", "12336 x 12336"]);
+    assert_fails(
+        Photo::from(&jpeg).pixels(32),
+        &["too short", "12336 x 12336"],
+    );
     let mut gif = encoded(&quarters(16, 16), ImageFormat::Gif);
     gif[6..10].fill(0xff);
     assert_fails(Photo::from(gif).pixels(32), &["65535 x 65535", "limit"]);

@@ -2,13 +2,19 @@
 
 use proptest::prelude::*;
 use sartor::schema::Attribute;
-use sartor::{AttributeClassifier, CompatibilityModel, Encoder, Labels, Schema, SemanticRepresentation, State, cpu};
+use sartor::{
+    AttributeClassifier, CompatibilityModel, Encoder, Labels, Schema, SemanticRepresentation,
+    State, cpu,
+};
 
 use crate::{Scratch, assert_fails, support};
 
 fn skirt() -> SemanticRepresentation {
-    SemanticRepresentation::from_labels(&Schema::builtin(), &Labels::new().category("Skirts").with("COLOR", " Gray "))
-        .unwrap()
+    SemanticRepresentation::from_labels(
+        &Schema::builtin(),
+        &Labels::new().category("Skirts").with("COLOR", " Gray "),
+    )
+    .unwrap()
 }
 
 #[test]
@@ -16,7 +22,10 @@ fn a_segment_is_known_unknown_or_not_applicable() {
     let mut skirt = skirt();
     let states = ["colour", "pattern", "sleeve"].map(|name| skirt.segment(name).unwrap().state());
     assert_eq!(states, [State::Known, State::Unknown, State::NotApplicable]);
-    assert_eq!((skirt.role(), skirt.most_likely("colour")), ("bottom", Some(("grey", 1.0))));
+    assert_eq!(
+        (skirt.role(), skirt.most_likely("colour")),
+        ("bottom", Some(("grey", 1.0)))
+    );
     assert_fails(skirt.set("sleeve", "long"), &["does not apply"]);
     skirt.set("pattern", "floral").unwrap();
     skirt.clear("colour").unwrap();
@@ -26,15 +35,24 @@ fn a_segment_is_known_unknown_or_not_applicable() {
 #[test]
 fn values_are_checked() {
     let (schema, values) = (Schema::builtin(), skirt().as_slice().to_vec());
-    assert_eq!(SemanticRepresentation::from_tensor(&schema, "bottom", skirt().to_tensor(&cpu())).unwrap(), skirt());
-    assert_fails(SemanticRepresentation::from_values(&schema, "bottom", values[1..].to_vec()), &["values"]);
+    assert_eq!(
+        SemanticRepresentation::from_tensor(&schema, "bottom", skirt().to_tensor(&cpu())).unwrap(),
+        skirt()
+    );
+    assert_fails(
+        SemanticRepresentation::from_values(&schema, "bottom", values[1..].to_vec()),
+        &["values"],
+    );
     for bad in [f32::NAN, f32::INFINITY, -1.0, 0.5] {
         assert_fails(
             SemanticRepresentation::from_values(&schema, "bottom", [&[bad], &values[1..]].concat()),
             &["category"],
         );
     }
-    assert_fails(SemanticRepresentation::from_labels(&schema, &Labels::new().with("colour", "red")), &["role"]);
+    assert_fails(
+        SemanticRepresentation::from_labels(&schema, &Labels::new().with("colour", "red")),
+        &["role"],
+    );
 }
 
 #[test]
@@ -43,15 +61,23 @@ fn a_vector_from_other_heads_or_a_later_release_is_refused() {
     let top = support::garment(model.schema(), "top", 0.0, &mut support::random(0));
     let mut form = serde_json::to_value(&top).unwrap();
     form["heads"]["colour"] = "0123456789abcdef".into();
-    assert_fails(model.score(&serde_json::from_value(form.clone()).unwrap(), &skirt()), &["another head", "colour"]);
+    assert_fails(
+        model.score(&serde_json::from_value(form.clone()).unwrap(), &skirt()),
+        &["another head", "colour"],
+    );
     form["version"] = 2.into();
-    assert_fails(serde_json::from_value::<SemanticRepresentation>(form), &["upgrade"]);
+    assert_fails(
+        serde_json::from_value::<SemanticRepresentation>(form),
+        &["upgrade"],
+    );
 }
 
 #[test]
 fn the_built_in_files_agree_with_each_other() {
-    let classifier =
-        AttributeClassifier::pretrained_with(Encoder::builder(&cpu()).offline(true).build().unwrap()).unwrap();
+    let classifier = AttributeClassifier::pretrained_with(
+        Encoder::builder(&cpu()).offline(true).build().unwrap(),
+    )
+    .unwrap();
     let model = CompatibilityModel::pretrained(&cpu()).unwrap();
     let mut form = serde_json::to_value(classifier.schema()).unwrap();
     assert_eq!(form, serde_json::to_value(model.schema()).unwrap());
@@ -67,7 +93,10 @@ fn the_built_in_files_agree_with_each_other() {
 fn a_schema_file_needs_only_names_and_its_faults_are_named() {
     let scratch = Scratch::new();
     let read = |attributes: &str| {
-        Schema::read(scratch.write("schema.json", format!("\u{feff}{{\"attributes\": [{attributes}]}}")))
+        Schema::read(scratch.write(
+            "schema.json",
+            format!("\u{feff}{{\"attributes\": [{attributes}]}}"),
+        ))
     };
     assert_eq!(
         read(r#"{"name": "occasion", "elements": ["office", {"name": "gym", "words": ["sportswear"]}]}"#)
@@ -75,10 +104,25 @@ fn a_schema_file_needs_only_names_and_its_faults_are_named() {
             .dimensions(),
         2
     );
-    assert_fails(read(r#"{"name": "occasion", "elements": ["gym", "Gym"]}"#), &["schema.json", "Gym", "twice"]);
-    assert_fails(read(r#"{"name": "brim", "roles": ["hat"], "elements": ["wide"]}"#), &["hat"]);
-    assert_fails(read(r#"{"name": "occasion", "element": ["gym"]}"#), &["unknown field"]);
-    assert_fails(Schema::new([Attribute::new("code", (0..5000).map(|number| number.to_string()))]), &["4096"]);
+    assert_fails(
+        read(r#"{"name": "occasion", "elements": ["gym", "Gym"]}"#),
+        &["schema.json", "Gym", "twice"],
+    );
+    assert_fails(
+        read(r#"{"name": "brim", "roles": ["hat"], "elements": ["wide"]}"#),
+        &["hat"],
+    );
+    assert_fails(
+        read(r#"{"name": "occasion", "element": ["gym"]}"#),
+        &["unknown field"],
+    );
+    assert_fails(
+        Schema::new([Attribute::new(
+            "code",
+            (0..5000).map(|number| number.to_string()),
+        )]),
+        &["4096"],
+    );
 }
 
 proptest! {

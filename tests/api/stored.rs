@@ -6,7 +6,8 @@ use proptest::prelude::*;
 use safetensors::SafeTensors;
 use safetensors::tensor::{Dtype, TensorView};
 use sartor::{
-    AttributeClassifier, Catalog, CompatibilityModel, Embedding, Encoder, Error, Labels, SemanticRepresentation, cpu,
+    AttributeClassifier, Catalog, CompatibilityModel, Embedding, Encoder, Error, Labels,
+    SemanticRepresentation, cpu,
 };
 use serde_json::Value;
 
@@ -36,13 +37,18 @@ fn open(kind: &str, bytes: &[u8]) -> sartor::Result<()> {
     let (scratch, mut random) = (Scratch::new(), support::random(0));
     let path = scratch.write("saved", bytes);
     match kind {
-        "classifier" => _ = classifier(&path)?.describe_embedding(&json("embedding.json"), &Labels::new()),
+        "classifier" => {
+            _ = classifier(&path)?.describe_embedding(&json("embedding.json"), &Labels::new())
+        }
         "catalogue" => _ = Catalog::load(path)?.save(scratch.path("again")),
         _ => {
             let model = CompatibilityModel::load(path, &cpu())?;
             for roles in model.role_pairs() {
-                let [first, second] = roles.map(|role| support::garment(model.schema(), role, 0.0, &mut random));
-                _ = model.explain(&first, &second).map(|explanation| explanation.to_string());
+                let [first, second] =
+                    roles.map(|role| support::garment(model.schema(), role, 0.0, &mut random));
+                _ = model
+                    .explain(&first, &second)
+                    .map(|explanation| explanation.to_string());
             }
         }
     }
@@ -53,15 +59,26 @@ fn open(kind: &str, bytes: &[u8]) -> sartor::Result<()> {
 fn with_document(bytes: &[u8], edit: impl FnOnce(&mut Value)) -> Vec<u8> {
     let (file, mut notes) = (
         SafeTensors::deserialize(bytes).unwrap(),
-        SafeTensors::read_metadata(bytes).unwrap().1.metadata().clone().unwrap(),
+        SafeTensors::read_metadata(bytes)
+            .unwrap()
+            .1
+            .metadata()
+            .clone()
+            .unwrap(),
     );
     let mut document = serde_json::from_slice(file.tensor("document").unwrap().data()).unwrap();
     edit(&mut document);
     let document = document.to_string().into_bytes();
-    notes.insert("crc32 document".into(), crc32fast::hash(&document).to_string());
+    notes.insert(
+        "crc32 document".into(),
+        crc32fast::hash(&document).to_string(),
+    );
     let others = file.iter().filter(|(name, _)| *name != "document");
     safetensors::serialize(
-        others.chain([("document", TensorView::new(Dtype::U8, vec![document.len()], &document).unwrap())]),
+        others.chain([(
+            "document",
+            TensorView::new(Dtype::U8, vec![document.len()], &document).unwrap(),
+        )]),
         Some(notes),
     )
     .unwrap()
@@ -70,9 +87,11 @@ fn with_document(bytes: &[u8], edit: impl FnOnce(&mut Value)) -> Vec<u8> {
 fn leaves(value: &mut Value) -> Vec<&mut Value> {
     match value {
         Value::Array(values) => values.iter_mut().flat_map(leaves).collect(),
-        Value::Object(values) => {
-            values.iter_mut().filter(|(name, _)| *name != "counts").flat_map(|(_, value)| leaves(value)).collect()
-        }
+        Value::Object(values) => values
+            .iter_mut()
+            .filter(|(name, _)| *name != "counts")
+            .flat_map(|(_, value)| leaves(value))
+            .collect(),
         leaf => vec![leaf],
     }
 }
@@ -83,19 +102,45 @@ fn version_1_opens_whole() {
         Catalog::load(fixture("catalogue.sartor")).unwrap(),
         CompatibilityModel::load(fixture("model.sartor"), &cpu()).unwrap(),
     );
-    let (item, embedding, top): (_, Embedding, SemanticRepresentation) =
-        (catalog.get("SKU-0").unwrap(), json("embedding.json"), json("representation.json"));
-    assert_eq!((catalog.len(), item.id(), item.group(), item.metadata("price")), (4, "00", Some("spring"), Some("19")));
-    assert_eq!((item.embedding(), item.representation()), (Some(&embedding), Some(&top)));
+    let (item, embedding, top): (_, Embedding, SemanticRepresentation) = (
+        catalog.get("SKU-0").unwrap(),
+        json("embedding.json"),
+        json("representation.json"),
+    );
+    assert_eq!(
+        (
+            catalog.len(),
+            item.id(),
+            item.group(),
+            item.metadata("price")
+        ),
+        (4, "00", Some("spring"), Some("19"))
+    );
+    assert_eq!(
+        (item.embedding(), item.representation()),
+        (Some(&embedding), Some(&top))
+    );
 
     let described = classifier(&fixture("classifier.sartor"))
         .unwrap()
         .describe_embedding(&embedding, &Labels::new().role("top"))
         .unwrap();
-    assert!(described.as_slice().iter().zip(top.as_slice()).all(|(a, b)| (a - b).abs() < 1e-4));
-    let (found, expected) =
-        (model.score(&top, catalog.representation("03").unwrap()).unwrap(), json::<[f32; 2]>("score.json"));
-    assert!((found.value - expected[0]).abs() < 1e-5 && (found.probability - expected[1]).abs() < 1e-5);
+    assert!(
+        described
+            .as_slice()
+            .iter()
+            .zip(top.as_slice())
+            .all(|(a, b)| (a - b).abs() < 1e-4)
+    );
+    let (found, expected) = (
+        model
+            .score(&top, catalog.representation("03").unwrap())
+            .unwrap(),
+        json::<[f32; 2]>("score.json"),
+    );
+    assert!(
+        (found.value - expected[0]).abs() < 1e-5 && (found.probability - expected[1]).abs() < 1e-5
+    );
 }
 
 #[test]
@@ -104,14 +149,20 @@ fn a_saved_model_is_the_same_model() {
     let explain = |model: &CompatibilityModel| {
         serde_json::to_value(
             model
-                .explain(catalog.representation("top-0").unwrap(), catalog.representation("bottom-1").unwrap())
+                .explain(
+                    catalog.representation("top-0").unwrap(),
+                    catalog.representation("bottom-1").unwrap(),
+                )
                 .unwrap(),
         )
         .unwrap()
     };
     for model in &*MODELS {
         model.save(scratch.path("model")).unwrap();
-        assert_eq!(explain(&CompatibilityModel::load(scratch.path("model"), &cpu()).unwrap()), explain(model));
+        assert_eq!(
+            explain(&CompatibilityModel::load(scratch.path("model"), &cpu()).unwrap()),
+            explain(model)
+        );
     }
 }
 
@@ -119,12 +170,27 @@ fn a_saved_model_is_the_same_model() {
 fn a_newer_foreign_or_boastful_file_is_refused() {
     for kind in KINDS {
         let mut newer = bytes(kind);
-        let version = newer.windows(13).position(|window| window == br#""version":"1""#).unwrap();
+        let version = newer
+            .windows(13)
+            .position(|window| window == br#""version":"1""#)
+            .unwrap();
         newer[version + 11] = b'2';
-        assert!(matches!(open(kind, &newer), Err(Error::NewerFile { version: 2, .. })));
-        assert_fails(open(kind, b"<html>Service unavailable</html>"), &["saved", "not a sartor"]);
+        assert!(matches!(
+            open(kind, &newer),
+            Err(Error::NewerFile { version: 2, .. })
+        ));
+        assert_fails(
+            open(kind, b"<html>Service unavailable</html>"),
+            &["saved", "not a sartor"],
+        );
         let header = br#"{"document":{"dtype":"U8","shape":[999999999999],"data_offsets":[0,999999999999]}}"#;
-        assert_fails(open(kind, &[&(header.len() as u64).to_le_bytes(), &header[..]].concat()), &["truncated"]);
+        assert_fails(
+            open(
+                kind,
+                &[&(header.len() as u64).to_le_bytes(), &header[..]].concat(),
+            ),
+            &["truncated"],
+        );
     }
     assert_fails(open("model", &bytes("classifier")), &["holds a classifier"]);
 }
@@ -133,7 +199,10 @@ fn a_newer_foreign_or_boastful_file_is_refused() {
 fn saving_never_replaces_a_file_of_another_kind() {
     let scratch = Scratch::new();
     for contents in [b"id,image\n".to_vec(), bytes("catalogue")] {
-        assert_fails(MODELS[0].save(scratch.write("precious", &contents)), &["precious", "not replaced"]);
+        assert_fails(
+            MODELS[0].save(scratch.write("precious", &contents)),
+            &["precious", "not replaced"],
+        );
         assert_eq!(std::fs::read(scratch.path("precious")).unwrap(), contents);
     }
 }

@@ -13,21 +13,39 @@ fn parity(device: &Device, kernel: Kernel, take: usize) -> [Vec<f64>; 2] {
     );
     let file = SafeTensors::deserialize(&bytes).unwrap();
     let cosines = |prefix: &str, embed: &dyn Fn(&[&str]) -> Vec<Embedding>| {
-        let mut names: Vec<_> = file.names().into_iter().filter_map(|name| name.strip_prefix(prefix)).collect();
+        let mut names: Vec<_> = file
+            .names()
+            .into_iter()
+            .filter_map(|name| name.strip_prefix(prefix))
+            .collect();
         names.sort();
         names.truncate(take);
         let cosine = |(name, found): (&&str, Embedding)| {
-            let expected: Vec<f32> =
-                bytemuck::pod_collect_to_vec(file.tensor(&format!("{prefix}{name}")).unwrap().data());
-            found.to_vec().iter().zip(expected).map(|(a, b)| f64::from(a * b)).sum::<f64>()
+            let expected: Vec<f32> = bytemuck::pod_collect_to_vec(
+                file.tensor(&format!("{prefix}{name}")).unwrap().data(),
+            );
+            found
+                .to_vec()
+                .iter()
+                .zip(expected)
+                .map(|(a, b)| f64::from(a * b))
+                .sum::<f64>()
         };
         names.iter().zip(embed(&names)).map(cosine).collect()
     };
     let photos = |names: &[&str]| {
-        encoder.embed_batch(names.iter().map(|name| support::path("assets/samples").join(name))).unwrap()
+        encoder
+            .embed_batch(
+                names
+                    .iter()
+                    .map(|name| support::path("assets/samples").join(name)),
+            )
+            .unwrap()
     };
     [
-        cosines("photo ", &|names| photos(names).into_iter().map(Result::unwrap).collect()),
+        cosines("photo ", &|names| {
+            photos(names).into_iter().map(Result::unwrap).collect()
+        }),
         cosines("phrase ", &|names| encoder.embed_phrases(names).unwrap()),
     ]
 }
@@ -35,8 +53,18 @@ fn parity(device: &Device, kernel: Kernel, take: usize) -> [Vec<f64>; 2] {
 #[test]
 #[ignore = "downloads the encoder"]
 fn every_kernel_matches_pytorch() {
-    for kernel in [Kernel::Burn, Kernel::Portable, Kernel::Bf16, Kernel::Int8, Kernel::Amx] {
-        for (name, cosines) in ["photos", "phrases"].into_iter().zip(parity(&cpu(), kernel, usize::MAX)) {
+    for kernel in [
+        Kernel::Burn,
+        Kernel::Portable,
+        Kernel::Bf16,
+        Kernel::Int8,
+        Kernel::Amx,
+    ] {
+        for (name, cosines) in
+            ["photos", "phrases"]
+                .into_iter()
+                .zip(parity(&cpu(), kernel, usize::MAX))
+        {
             let least = if kernel >= Kernel::Int8 { 0.998 } else { 0.999 };
             at_least(
                 &format!("least cosine of {name} up to {kernel:?}"),
@@ -67,12 +95,27 @@ fn the_samples_are_read_and_a_blank_picture_is_refused() {
         ("black-trousers", "trousers, black"),
         ("green-dress", "dress, green"),
     ] {
-        let garment = CLASSIFIER.describe(support::path(&format!("assets/samples/{name}.jpg"))).unwrap();
-        assert!(garment.to_string().starts_with(expected), "{name}: {garment}");
+        let garment = CLASSIFIER
+            .describe(support::path(&format!("assets/samples/{name}.jpg")))
+            .unwrap();
+        assert!(
+            garment.to_string().starts_with(expected),
+            "{name}: {garment}"
+        );
     }
     for level in [0, 128, 255] {
-        let blank = image::DynamicImage::from(image::RgbImage::from_pixel(300, 400, [level; 3].into()));
-        assert!(matches!(CLASSIFIER.describe(&blank), Err(Error::NotClothing { .. })), "{level}");
-        assert_eq!(CLASSIFIER.describe_with(&blank, &sartor::Labels::new().role("top")).unwrap().role(), "top");
+        let blank =
+            image::DynamicImage::from(image::RgbImage::from_pixel(300, 400, [level; 3].into()));
+        assert!(
+            matches!(CLASSIFIER.describe(&blank), Err(Error::NotClothing { .. })),
+            "{level}"
+        );
+        assert_eq!(
+            CLASSIFIER
+                .describe_with(&blank, &sartor::Labels::new().role("top"))
+                .unwrap()
+                .role(),
+            "top"
+        );
     }
 }

@@ -14,32 +14,47 @@ mod support;
 use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex};
 
-use sartor::{AttributeClassifier, Catalog, CompatibilityModel, DescribeOptions, Item, Labels, Pairings, cpu};
+use sartor::{
+    AttributeClassifier, Catalog, CompatibilityModel, DescribeOptions, Item, Labels, Pairings, cpu,
+};
 
-static CLASSIFIER: LazyLock<AttributeClassifier> = LazyLock::new(|| AttributeClassifier::pretrained(&cpu()).unwrap());
-static MODEL: LazyLock<CompatibilityModel> = LazyLock::new(|| CompatibilityModel::pretrained(&cpu()).unwrap());
+static CLASSIFIER: LazyLock<AttributeClassifier> =
+    LazyLock::new(|| AttributeClassifier::pretrained(&cpu()).unwrap());
+static MODEL: LazyLock<CompatibilityModel> =
+    LazyLock::new(|| CompatibilityModel::pretrained(&cpu()).unwrap());
 
 /// Mango's items, with their roles and categories given.
 static MANGO: LazyLock<Catalog> = LazyLock::new(|| described("mango/items.csv"));
 /// The same items as their photos alone say. Those that are refused are left out.
 static BARE_MANGO: LazyLock<Catalog> = LazyLock::new(|| {
     let bare = |item: &Item| {
-        let garment = CLASSIFIER.describe_embedding(item.embedding()?, &Labels::new()).ok()?;
-        Some(Item::new(item.id()).with_group(item.group()?).with_representation(garment))
+        let garment = CLASSIFIER
+            .describe_embedding(item.embedding()?, &Labels::new())
+            .ok()?;
+        Some(
+            Item::new(item.id())
+                .with_group(item.group()?)
+                .with_representation(garment),
+        )
     };
     Catalog::from_items(MANGO.iter().filter_map(bare)).unwrap()
 });
 
 fn data(name: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("SARTOR_DATA").expect("SARTOR_DATA names the data folder")).join(name)
+    PathBuf::from(std::env::var_os("SARTOR_DATA").expect("SARTOR_DATA names the data folder"))
+        .join(name)
 }
 
 /// Its embeddings are kept under the target folder, so each photo is encoded once.
 fn described(name: &str) -> Catalog {
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let (_turn, mut catalog) = (ONE_AT_A_TIME.lock(), Catalog::open(data(name)).unwrap());
-    let kept = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name.replace('/', "-")).with_extension("sartor");
-    catalog.describe_with(&CLASSIFIER, &DescribeOptions::new().save_to(kept)).unwrap();
+    let kept = PathBuf::from(env!("CARGO_TARGET_TMPDIR"))
+        .join(name.replace('/', "-"))
+        .with_extension("sartor");
+    catalog
+        .describe_with(&CLASSIFIER, &DescribeOptions::new().save_to(kept))
+        .unwrap();
     catalog
 }
 

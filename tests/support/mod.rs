@@ -19,14 +19,24 @@ pub fn path(name: &str) -> PathBuf {
 
 /// A garment as a classifier might see it: each attribute has a likely element and runners-up.
 /// Each is unknown with the chance `unknown`.
-pub fn garment(schema: &Schema, role: &str, unknown: f64, random: &mut ChaCha8Rng) -> SemanticRepresentation {
+pub fn garment(
+    schema: &Schema,
+    role: &str,
+    unknown: f64,
+    random: &mut ChaCha8Rng,
+) -> SemanticRepresentation {
     let blank = SemanticRepresentation::from_labels(schema, &Labels::new().role(role)).unwrap();
     let mut values = Vec::with_capacity(schema.dimensions());
     for (segment, attribute) in blank.segments().zip(schema.attributes()) {
         let known = segment.state() == State::Unknown && !random.random_bool(unknown);
         let weight = |element: &sartor::schema::Element| {
-            let possible = known && (element.roles.is_empty() || element.roles.iter().any(|own| own == role));
-            if possible { random.random_range(0.1..1.0f32).powi(16) } else { 0.0 }
+            let possible =
+                known && (element.roles.is_empty() || element.roles.iter().any(|own| own == role));
+            if possible {
+                random.random_range(0.1..1.0f32).powi(16)
+            } else {
+                0.0
+            }
         };
         let weights: Vec<_> = attribute.elements.iter().map(weight).collect();
         let sum = weights.iter().sum::<f32>().max(f32::MIN_POSITIVE);
@@ -44,5 +54,11 @@ pub fn wardrobe(schema: &Schema, roles: &[&str], each: usize, seed: u64) -> Cata
             .with_metadata("department", ["women", "men"][number % 2])
             .with_representation(garment(schema, role, 0.0, &mut random))
     };
-    Catalog::from_items(roles.iter().flat_map(|&role| (0..each).map(move |number| (role, number))).map(item)).unwrap()
+    Catalog::from_items(
+        roles
+            .iter()
+            .flat_map(|&role| (0..each).map(move |number| (role, number)))
+            .map(item),
+    )
+    .unwrap()
 }

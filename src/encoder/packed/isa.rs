@@ -53,7 +53,10 @@ impl Isa {
             // SAFETY: AMX is present and permitted, and the configuration is valid.
             unsafe { asm!("ldtilecfg [{}]", in(reg) config.as_ptr(), options(nostack, readonly)) };
         }
-        Multiplier { amx: self.amx, thread: PhantomData }
+        Multiplier {
+            amx: self.amx,
+            thread: PhantomData,
+        }
     }
 }
 
@@ -160,7 +163,11 @@ macro_rules! tile_kernel {
 /// Where to prefetch from, so that the next panel of weights has arrived when this one is done.
 /// Each call for a block of `block_rows` rows fetches `lines` lines for each panel of depth.
 fn ahead(right: &Steps, row: usize, block_rows: usize, lines: usize) -> *const Line {
-    right.as_ptr_range().end.cast::<Line>().wrapping_add(row / block_rows * right.len() / TILE * lines)
+    right
+        .as_ptr_range()
+        .end
+        .cast::<Line>()
+        .wrapping_add(row / block_rows * right.len() / TILE * lines)
 }
 
 impl Multiplier {

@@ -17,10 +17,17 @@ pub fn to_bf16([low, high]: Floats) -> Line {
 pub fn exp2(x: __m512) -> __m512 {
     let whole = _mm512_roundscale_ps::<0>(x);
     let fraction = _mm512_sub_ps(x, whole);
-    let mut sum = _mm512_fmadd_ps(_mm512_set1_ps(0.009_570_1), fraction, _mm512_set1_ps(0.055_917_86));
+    let mut sum = _mm512_fmadd_ps(
+        _mm512_set1_ps(0.009_570_1),
+        fraction,
+        _mm512_set1_ps(0.055_917_86),
+    );
     sum = _mm512_fmadd_ps(sum, fraction, _mm512_set1_ps(0.240_247_45));
     sum = _mm512_fmadd_ps(sum, fraction, _mm512_set1_ps(0.693_121_8));
-    _mm512_scalef_ps(_mm512_fmadd_ps(sum, fraction, _mm512_set1_ps(0.999_999_3)), whole)
+    _mm512_scalef_ps(
+        _mm512_fmadd_ps(sum, fraction, _mm512_set1_ps(0.999_999_3)),
+        whole,
+    )
 }
 
 /// The tanh GELU, as x sigmoid(2u) with u = sqrt(2 / pi) (x + 0.044715 x^3).
@@ -28,7 +35,14 @@ pub fn exp2(x: __m512) -> __m512 {
 #[target_feature(enable = "avx512bf16,avx512vnni,avx512dq")]
 pub fn gelu(x: __m512) -> __m512 {
     const LINEAR: f32 = -2.0 * 0.797_884_6 * LOG2_E;
-    let slope = _mm512_fmadd_ps(_mm512_mul_ps(x, x), _mm512_set1_ps(LINEAR * 0.044_715), _mm512_set1_ps(LINEAR));
+    let slope = _mm512_fmadd_ps(
+        _mm512_mul_ps(x, x),
+        _mm512_set1_ps(LINEAR * 0.044_715),
+        _mm512_set1_ps(LINEAR),
+    );
     let odds_against = exp2(_mm512_mul_ps(x, slope));
-    _mm512_mul_ps(x, _mm512_rcp14_ps(_mm512_add_ps(odds_against, _mm512_set1_ps(1.0))))
+    _mm512_mul_ps(
+        x,
+        _mm512_rcp14_ps(_mm512_add_ps(odds_against, _mm512_set1_ps(1.0))),
+    )
 }

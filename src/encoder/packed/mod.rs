@@ -31,13 +31,17 @@ impl Ops for Packed {
     type Norm = Norm;
 
     fn new_linear(&self, weight: Vec<f32>, bias: Vec<f32>, precision: Precision) -> Linear {
-        let int8 =
-            self.int8 && precision == Precision::Coarse && (weight.len() / bias.len()).is_multiple_of(quantise::RUN);
+        let int8 = self.int8
+            && precision == Precision::Coarse
+            && (weight.len() / bias.len()).is_multiple_of(quantise::RUN);
         unsafe { layers::new_linear(&weight, &bias, int8) }
     }
 
     fn new_norm(&self, gain: Vec<f32>, bias: Vec<f32>) -> Norm {
-        (bytemuck::pod_collect_to_vec(&gain), bytemuck::pod_collect_to_vec(&bias))
+        (
+            bytemuck::pod_collect_to_vec(&gain),
+            bytemuck::pod_collect_to_vec(&bias),
+        )
     }
 
     fn set_stream(&self, values: &[f32], [_, tokens, _]: Shape, out: &mut Self::Stream) {
@@ -49,7 +53,11 @@ impl Ops for Packed {
     }
 
     fn last_tokens(&self, stream: &Self::Stream) -> Result<Vec<f32>> {
-        let last: Vec<_> = stream.cells.chunks(stream.stride).map(|panel| panel[stream.rows - 1]).collect();
+        let last: Vec<_> = stream
+            .cells
+            .chunks(stream.stride)
+            .map(|panel| panel[stream.rows - 1])
+            .collect();
         Ok(bytemuck::cast_slice(&last).to_vec())
     }
 
@@ -57,7 +65,13 @@ impl Ops for Packed {
         unsafe { layers::norm(input, norm, out) }
     }
 
-    fn project(&self, input: &mut Operand, linear: &Linear, activation: Activation, out: &mut Operand) {
+    fn project(
+        &self,
+        input: &mut Operand,
+        linear: &Linear,
+        activation: Activation,
+        out: &mut Operand,
+    ) {
         unsafe { layers::project(self.isa, input, linear, activation, out) }
     }
 

@@ -29,14 +29,21 @@ pub struct Panels<T> {
 
 impl<T> Default for Panels<T> {
     fn default() -> Self {
-        Self { cells: Vec::new(), rows: 0, stride: 1 }
+        Self {
+            cells: Vec::new(),
+            rows: 0,
+            stride: 1,
+        }
     }
 }
 
 impl<T: Pod> Panels<T> {
     pub fn resize(&mut self, rows: usize, panels: usize) {
         // An odd stride spreads one row's panels over all the cache's sets.
-        self.stride = rows.next_multiple_of(VECTOR_ROWS).max(rows.next_multiple_of(TILE)) | 1;
+        self.stride = rows
+            .next_multiple_of(VECTOR_ROWS)
+            .max(rows.next_multiple_of(TILE))
+            | 1;
         self.rows = rows;
         self.cells.resize(panels * self.stride, T::zeroed());
     }

@@ -43,7 +43,11 @@ pub fn quantise(input: &Panels<Line>, flip: u8, out: &mut Quantised) {
     }
     for row in 0..input.rows {
         let mut largest = _mm512_set1_ps(1e-20);
-        for (panels, run) in input.cells.chunks(RUN / PANEL * input.stride).zip(&mut out.row) {
+        for (panels, run) in input
+            .cells
+            .chunks(RUN / PANEL * input.stride)
+            .zip(&mut out.row)
+        {
             *run = rotate(&panels[row..], input.stride);
             for &values in &*run {
                 largest = _mm512_range_ps::<0b1011>(largest, values);
@@ -52,11 +56,13 @@ pub fn quantise(input: &Panels<Line>, flip: u8, out: &mut Quantised) {
         let scale = _mm512_reduce_max_ps(largest) / 127.0;
         // Both sides of a product carry half of the transform's gain of 256.
         out.scales.push(scale / 16.0);
-        let round = |values| _mm512_cvtps_epi32(_mm512_mul_ps(values, _mm512_set1_ps(scale.recip())));
+        let round =
+            |values| _mm512_cvtps_epi32(_mm512_mul_ps(values, _mm512_set1_ps(scale.recip())));
         let words = |a, b| _mm512_packs_epi32(round(a), round(b));
         for (panel, &[a, b, c, d]) in out.row.as_flattened().as_chunks().0.iter().enumerate() {
             let bytes = _mm512_packs_epi16(words(a, b), words(c, d));
-            out.bytes.cells[panel * out.bytes.stride + row] = _mm512_xor_si512(bytes, _mm512_set1_epi8(flip as i8));
+            out.bytes.cells[panel * out.bytes.stride + row] =
+                _mm512_xor_si512(bytes, _mm512_set1_epi8(flip as i8));
         }
     }
 }
@@ -67,7 +73,10 @@ fn rotate(cells: &[Line], stride: usize) -> Run {
     let mut run = Run::zeroed();
     for panel in 0..RUN / PANEL {
         let line = cells[panel * stride];
-        let halves = [_mm512_slli_epi32::<16>(line), _mm512_and_si512(line, _mm512_set1_epi32(-1 << 16))];
+        let halves = [
+            _mm512_slli_epi32::<16>(line),
+            _mm512_and_si512(line, _mm512_set1_epi32(-1 << 16)),
+        ];
         for (half, values) in halves.into_iter().enumerate() {
             let signed = _mm512_xor_si512(values, bytemuck::cast(SIGNS[2 * panel + half]));
             run[2 * panel + half] = rotate_lanes(_mm512_castsi512_ps(signed));
@@ -95,7 +104,11 @@ fn butterflies<const SPAN: usize>(run: &mut Run) {
 #[target_feature(enable = "avx512bf16,avx512vnni,avx512dq")]
 fn rotate_lanes(x: __m512) -> __m512 {
     let mix = |x, partner, second| {
-        _mm512_fmadd_ps(x, _mm512_mask_blend_ps(second, _mm512_set1_ps(1.0), _mm512_set1_ps(-1.0)), partner)
+        _mm512_fmadd_ps(
+            x,
+            _mm512_mask_blend_ps(second, _mm512_set1_ps(1.0), _mm512_set1_ps(-1.0)),
+            partner,
+        )
     };
     let x = mix(x, _mm512_permute_ps::<0b1011_0001>(x), 0xaaaa);
     let x = mix(x, _mm512_permute_ps::<0b0100_1110>(x), 0xcccc);

@@ -45,7 +45,12 @@ struct Mlp<O: Ops> {
 impl<O: Ops> Mlp<O> {
     fn forward(&self, ops: &O, work: &mut Work<O>) {
         ops.norm(&work.stream, &self.norm, &mut work.narrow);
-        ops.project(&mut work.narrow, &self.up, Activation::Gelu, &mut work.hidden);
+        ops.project(
+            &mut work.narrow,
+            &self.up,
+            Activation::Gelu,
+            &mut work.hidden,
+        );
         ops.accumulate(&mut work.hidden, &self.down, &mut work.stream);
     }
 }
@@ -78,7 +83,12 @@ impl<O: Ops> Transformer<O> {
         let ops = &self.ops;
         for layer in &self.layers {
             ops.norm(&work.stream, &layer.norm, &mut work.narrow);
-            ops.project(&mut work.narrow, &layer.qkv, Activation::Identity, &mut work.qkv);
+            ops.project(
+                &mut work.narrow,
+                &layer.qkv,
+                Activation::Identity,
+                &mut work.qkv,
+            );
             ops.attend(&work.qkv, &work.qkv, self.width, &mut work.narrow);
             ops.accumulate(&mut work.narrow, &layer.out, &mut work.stream);
             layer.mlp.forward(ops, work);
@@ -88,8 +98,10 @@ impl<O: Ops> Transformer<O> {
 
     /// Starts a new stream with `work.narrow`, of `shape`, through a linear layer.
     fn restart(&self, linear: &O::Linear, shape: [usize; 3], work: &mut Work<O>) {
-        self.ops.set_stream(&vec![0.0; shape.iter().product()], shape, &mut work.stream);
-        self.ops.accumulate(&mut work.narrow, linear, &mut work.stream);
+        self.ops
+            .set_stream(&vec![0.0; shape.iter().product()], shape, &mut work.stream);
+        self.ops
+            .accumulate(&mut work.narrow, linear, &mut work.stream);
     }
 
     /// Runs `pass` on each batch of `inputs`, and collects the last token of its stream.
@@ -102,22 +114,38 @@ impl<O: Ops> Transformer<O> {
         pass: impl Fn(&[Input], &mut Work<O>) + Sync,
     ) -> Result<Vec<Vec<f32>>> {
         let batches: Vec<_> = inputs.chunks(self.ops.batch()).collect();
-        let workers = if self.ops.batch() == 1 { rayon::current_num_threads().min(batches.len()) } else { 1 };
-        let (next, spare) = (AtomicUsize::new(0), || self.spare.lock().unwrap_or_else(PoisonError::into_inner));
+        let workers = if self.ops.batch() == 1 {
+            rayon::current_num_threads().min(batches.len())
+        } else {
+            1
+        };
+        let (next, spare) = (AtomicUsize::new(0), || {
+            self.spare.lock().unwrap_or_else(PoisonError::into_inner)
+        });
         let worker = |_| {
-            let fresh =
-                || Work { stream: <_>::default(), narrow: <_>::default(), qkv: <_>::default(), hidden: <_>::default() };
+            let fresh = || Work {
+                stream: <_>::default(),
+                narrow: <_>::default(),
+                qkv: <_>::default(),
+                hidden: <_>::default(),
+            };
             let mut work = spare().pop().unwrap_or_else(fresh);
             let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            let results = indices.take_while(|&index| index < batches.len()).map(|index| {
-                pass(batches[index], &mut work);
-                (index, self.ops.last_tokens(&work.stream))
-            });
+            let results = indices
+                .take_while(|&index| index < batches.len())
+                .map(|index| {
+                    pass(batches[index], &mut work);
+                    (index, self.ops.last_tokens(&work.stream))
+                });
             let results: Vec<_> = results.collect();
             spare().push(work);
             results
         };
-        let mut results: Vec<_> = (0..workers).into_par_iter().with_max_len(1).flat_map_iter(worker).collect();
+        let mut results: Vec<_> = (0..workers)
+            .into_par_iter()
+            .with_max_len(1)
+            .flat_map_iter(worker)
+            .collect();
         results.sort_by_key(|(index, _)| *index);
         let mut vectors = Vec::with_capacity(inputs.len());
         for (_, batch) in results {

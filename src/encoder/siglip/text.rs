@@ -23,20 +23,46 @@ impl<O: Ops> TextTower<O> {
         let final_norm = loader.norm("text_model.final_layer_norm")?;
         let head = loader.linear("text_model.head", &[width, width], Precision::Fine)?;
         let checksum = loader.checksum.into_inner();
-        let body = Transformer { ops, width, positions, layers, final_norm, checksum, spare: Mutex::default() };
-        Ok(Self { body, vocabulary, head })
+        let body = Transformer {
+            ops,
+            width,
+            positions,
+            layers,
+            final_norm,
+            checksum,
+            spare: Mutex::default(),
+        };
+        Ok(Self {
+            body,
+            vocabulary,
+            head,
+        })
     }
 }
 
 impl<O: Ops> Tower<Vec<u32>> for TextTower<O> {
     /// Each phrase is padded to `input_size`. SigLIP uses no mask, and pools the last position.
     fn embed(&self, phrases: &[Vec<u32>]) -> Result<Vec<Vec<f32>>> {
-        let Transformer { ops, width, positions, .. } = &self.body;
-        if let Some(id) = phrases.iter().flatten().find(|&&id| id as usize >= self.vocabulary.len() / width) {
-            return Err(Error::Mismatch(format!("the tokenizer gave token {id}, which the weights lack")));
+        let Transformer {
+            ops,
+            width,
+            positions,
+            ..
+        } = &self.body;
+        if let Some(id) = phrases
+            .iter()
+            .flatten()
+            .find(|&&id| id as usize >= self.vocabulary.len() / width)
+        {
+            return Err(Error::Mismatch(format!(
+                "the tokenizer gave token {id}, which the weights lack"
+            )));
         }
         self.body.run(phrases, |phrases, work| {
-            let (mut values, shape) = (positions.repeat(phrases.len()), [phrases.len(), self.body.tokens(), *width]);
+            let (mut values, shape) = (
+                positions.repeat(phrases.len()),
+                [phrases.len(), self.body.tokens(), *width],
+            );
             for (position, &id) in values.chunks_mut(*width).zip(phrases.iter().flatten()) {
                 crate::math::add_scaled(position, 1.0, &self.vocabulary[id as usize * width..]);
             }
