@@ -9,6 +9,10 @@ pub type Cause = Box<dyn std::error::Error + Send + Sync>;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong. Each message is complete, and names the file, row or value at fault.
+///
+/// A message includes its cause, so the cause is not offered again through `Error::source`, where
+/// a reporter that walks the chain would print it twice. It is in the variant's `source` field.
+// Writing a field as `r#source` tells thiserror not to offer it as the source.
 #[derive(thiserror::Error)]
 #[non_exhaustive]
 #[allow(
@@ -20,16 +24,27 @@ pub enum Error {
     #[error("{}: {source}", path.display())]
     Io {
         path: PathBuf,
-        source: std::io::Error,
+        r#source: std::io::Error,
     },
 
     /// A photo is broken, too large or in an unsupported format.
     #[error("{photo}: {source}")]
-    Photo { photo: String, source: Cause },
+    Photo { photo: String, r#source: Cause },
 
     /// A photo shows nothing of any role.
     #[error("{photo}: no garment can be seen in it; if there is one, crop to it or give its role")]
     NotClothing { photo: String },
+
+    /// A photo shows several garments, and none of them clearly dominates.
+    #[error(
+        "{photo}: it shows several garments ({}); give the role of the one to describe, or read \
+         them all with `describe_outfit`", found.join(", ")
+    )]
+    SeveralGarments { photo: String, found: Vec<String> },
+
+    /// A database could not be reached, or refused a statement.
+    #[error("the database failed: {0}")]
+    Database(Cause),
 
     /// A weights, schema, classifier, model or catalogue file is damaged or of another kind.
     #[error("{}: {reason}", path.display())]
@@ -51,7 +66,7 @@ pub enum Error {
         "cannot download {url}: {source}; try again, or save that file in a folder and give \
          that as the weights folder"
     )]
-    Download { url: String, source: Cause },
+    Download { url: String, r#source: Cause },
 
     /// The device is missing or has failed.
     #[error("{0}")]
@@ -111,14 +126,80 @@ pub enum Error {
     Cancelled,
 }
 
-/// The message again, because `main` returning an error prints it with `Debug`.
+/// Whose fault an [`Error`] is, which is what a server needs to choose a status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The catalogue has no item with that id.
+    NotFound,
+    /// An argument, an option or a row of a table is wrong.
+    Invalid,
+    /// The request is well formed, but its photo or garments cannot be worked with.
+    Unusable,
+    /// Something that the work needs is out of reach for now, such as weights or a database.
+    Unavailable,
+    /// A file or a device failed.
+    Failed,
+    /// The caller cancelled the work.
+    Cancelled,
+}
+
+/// Shows the variant and then the message. A `main` that returns an error prints it with `Debug`,
+/// so this has to read well too.
 impl std::fmt::Debug for Error {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        std::fmt::Display::fmt(self, f)
+        let variant = match self {
+            Self::Io { .. } => "Io",
+            Self::Photo { .. } => "Photo",
+            Self::NotClothing { .. } => "NotClothing",
+            Self::SeveralGarments { .. } => "SeveralGarments",
+            Self::Database { .. } => "Database",
+            Self::File { .. } => "File",
+            Self::NewerFile { .. } => "NewerFile",
+            Self::Offline { .. } => "Offline",
+            Self::Download { .. } => "Download",
+            Self::Device { .. } => "Device",
+            Self::Schema { .. } => "Schema",
+            Self::Unknown { .. } => "Unknown",
+            Self::Mismatch { .. } => "Mismatch",
+            Self::Roles { .. } => "Roles",
+            Self::Row { .. } => "Row",
+            Self::Conflict { .. } => "Conflict",
+            Self::Invalid { .. } => "Invalid",
+            Self::Empty { .. } => "Empty",
+            Self::Cancelled { .. } => "Cancelled",
+        };
+        write!(f, "{variant}: {self}")
     }
 }
 
 impl Error {
+    /// The broad kind of this error.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::Unknown { kind, .. } if kind == "item" => ErrorKind::NotFound,
+            Self::Unknown { .. }
+            | Self::Invalid { .. }
+            | Self::Row { .. }
+            | Self::Conflict { .. }
+            | Self::Schema(_) => ErrorKind::Invalid,
+            Self::Photo { .. }
+            | Self::NotClothing { .. }
+            | Self::SeveralGarments { .. }
+            | Self::Mismatch(_)
+            | Self::Roles { .. }
+            | Self::Empty(_) => ErrorKind::Unusable,
+            Self::Offline { .. } | Self::Download { .. } | Self::Database(_) => {
+                ErrorKind::Unavailable
+            }
+            Self::Io { .. } | Self::File { .. } | Self::NewerFile { .. } | Self::Device(_) => {
+                ErrorKind::Failed
+            }
+            Self::Cancelled => ErrorKind::Cancelled,
+        }
+    }
+
     pub(crate) fn io(path: &Path) -> impl Fn(std::io::Error) -> Self + Copy {
         move |source| Self::Io {
             path: path.into(),

@@ -49,6 +49,12 @@ pub fn sigmoid(x: f32) -> f32 {
     1.0 / (1.0 + (-x).exp())
 }
 
+/// The inverse of [`sigmoid`]. It stays finite at 0 and at 1.
+pub fn log_odds(probability: f32) -> f32 {
+    let probability = probability.clamp(1e-6, 1.0 - 1e-6);
+    (probability / (1.0 - probability)).ln()
+}
+
 /// The position of the largest value; the first of equals.
 pub fn argmax(values: impl IntoIterator<Item = f32>) -> Option<usize> {
     let best = values

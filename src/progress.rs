@@ -1,6 +1,9 @@
-//! Reports on long work.
+//! Reports on long work, and a way to stop it.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::error::{Error, Result};
 
 /// How far some long work has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +27,34 @@ pub enum Stage {
     Photos,
     /// Phrases encoded, when heads are made from words.
     Phrases,
+    /// Items that have been given their looks.
+    Looks,
+}
+
+/// Stops long work from another thread. Give a clone to the work's options, and keep one.
+///
+/// The work then ends soon with [`Error::Cancelled`].
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// A switch that has not been thrown.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Asks all work that holds a clone of this to stop.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Long work calls this between its steps.
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.0.load(Ordering::Relaxed) {
+            return Err(Error::Cancelled);
+        }
+        Ok(())
+    }
 }
 
 /// A caller's progress callback, if there is one.

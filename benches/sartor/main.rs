@@ -3,11 +3,14 @@
 //! Inputs are made only for the benchmarks that run.
 
 mod catalogues;
+mod importing;
+mod people;
 mod photos;
 mod scoring;
 mod searching;
 #[path = "../../tests/support/mod.rs"]
 mod support;
+mod wardrobe;
 
 use std::time::Duration;
 
@@ -24,5 +27,8 @@ fn main() {
     scoring::run(&mut criterion, &model);
     searching::run(&mut criterion, &model);
     catalogues::run(&mut criterion, &model);
+    importing::run(&mut criterion, &model);
+    people::run(&mut criterion, &model);
+    wardrobe::run(&mut criterion, &model);
     criterion.final_summary();
 }

@@ -2,6 +2,7 @@
 
 #![allow(dead_code, unused_imports, reason = "each program uses a part of this")]
 
+mod dressing;
 mod query;
 mod reading;
 mod settings;
@@ -9,10 +10,11 @@ mod shop;
 
 use std::process::ExitCode;
 
-pub use query::{Filters, Garment};
-pub use reading::{Reading, label_schema, warn};
-pub use settings::Common;
-pub use shop::Shopping;
+pub use dressing::*;
+pub use query::*;
+pub use reading::*;
+pub use settings::*;
+pub use shop::*;
 
 pub type Result<T = ()> = std::result::Result<T, sartor::Cause>;
 

@@ -314,9 +314,11 @@ impl Catalog {
                         // The item's own error will name the photo, so only the cause is kept.
                         failures.insert(
                             photo.clone(),
-                            std::error::Error::source(&error)
-                                .unwrap_or(&error)
-                                .to_string(),
+                            match error {
+                                Error::Photo { source, .. } => source.to_string(),
+                                Error::Io { source, .. } => source.to_string(),
+                                other => other.to_string(),
+                            },
                         );
                         continue;
                     }

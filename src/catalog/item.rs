@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::encoder::Embedding;
-use crate::representation::{Given, Labels, SemanticRepresentation};
-use crate::schema::{Schema, fold};
+use crate::facts::Facts;
+use crate::representation::{Labels, SemanticRepresentation};
+use crate::schema::fold;
 
 /// A product in one colour, or a garment in a wardrobe.
 ///
@@ -35,6 +36,9 @@ pub struct Record {
     /// of an attribute in the schema that is in use.
     pub labels: Option<Vec<(String, String)>>,
     pub metadata: Vec<(String, String)>,
+    /// Its price, availability and audience.
+    #[serde(default)]
+    pub facts: Facts,
     /// The photo that the embedding was made from.
     pub stamp: Option<Stamp>,
 }
@@ -166,62 +170,6 @@ impl Item {
     /// Its attributes, once it has been described.
     pub fn representation(&self) -> Option<&SemanticRepresentation> {
         self.representation.as_ref()
-    }
-
-    /// Those of its labels that `schema` knows.
-    pub fn labels(&self, schema: &Schema) -> Labels {
-        let given = self.given(schema, |_, _| ());
-        let name = |&(attribute, element): &(usize, usize)| {
-            let attribute = &schema.attributes()[attribute];
-            (
-                attribute.name.clone(),
-                attribute.elements[element].name.clone(),
-            )
-        };
-        Labels {
-            role: given.role.map(|role| schema.roles()[role].name.clone()),
-            values: given.elements.iter().map(name).collect(),
-        }
-    }
-
-    pub(crate) fn label_columns(&self) -> &[(String, String)] {
-        self.record
-            .labels
-            .as_deref()
-            .unwrap_or(&self.record.metadata)
-    }
-
-    /// Calls `unknown` with the column and the value of each label that `schema` lacks.
-    pub(crate) fn given<'a>(
-        &'a self,
-        schema: &Schema,
-        mut unknown: impl FnMut(&'a str, &'a str),
-    ) -> Given {
-        let mut given = Given::default();
-        if let Some(role) = &self.record.role {
-            given.role = schema.find_role(role);
-            if given.role.is_none() {
-                unknown("role", role);
-            }
-        }
-        for (column, label) in self.label_columns() {
-            match schema.find_attribute(column) {
-                // Of two columns for one attribute, the first that the schema can read counts.
-                Some(attribute) if given.of(attribute).next().is_some() => {}
-                Some(attribute) => {
-                    schema
-                        .find_elements(attribute, label)
-                        .into_iter()
-                        .for_each(|element| match element {
-                            Ok(element) => given.elements.push((attribute, element)),
-                            Err(name) => unknown(column, name),
-                        })
-                }
-                None if self.record.labels.is_some() => unknown(column, label),
-                None => {}
-            }
-        }
-        given
     }
 }
 

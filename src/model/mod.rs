@@ -5,10 +5,12 @@ mod change;
 pub(crate) mod counts;
 mod explain;
 mod outfit;
+mod probe;
 mod prototype;
 mod saved;
 pub(crate) mod towers;
 pub(crate) mod usual;
+mod verdict;
 mod wording;
 
 use std::borrow::Cow;
@@ -32,34 +34,15 @@ use counts::Counts;
 pub use explain::{Contribution, Cue, Explanation};
 pub(crate) use outfit::pairs;
 pub use outfit::{OutfitExplanation, OutfitScore};
+pub(crate) use probe::{Linear, Probe};
 pub use prototype::{NearestPrototype, Prototype};
 pub use towers::Recipe;
 use towers::Towers;
+pub(crate) use verdict::Scale;
+pub use verdict::{Score, Verdict};
 
 /// A matrix of these takes 3 GB while it is made.
 const MAX_SCORES: usize = 250_000_000;
-
-/// How well two garments go together.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Score {
-    /// s_ij, the inner product of the garments' latent vectors.
-    #[serde(rename = "score")]
-    pub value: f32,
-    /// The chance that someone put these together, against even odds that one is a random partner.
-    /// Below 0.5 the pair is poor.
-    pub probability: f32,
-}
-
-impl std::fmt::Display for Score {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(
-            f,
-            "score {:.3}, probability {:.2}",
-            self.value, self.probability
-        )
-    }
-}
 
 /// What a model learned about two roles that are worn together.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -300,11 +283,17 @@ impl CompatibilityModel {
 }
 
 impl RolePair {
-    pub fn score(&self, value: f32) -> Score {
-        Score {
-            value,
-            probability: math::sigmoid(self.calibration.log_odds(value)),
+    pub fn scale(&self) -> Scale {
+        let Calibration { slope, offset } = self.calibration;
+        Scale {
+            calibration: self.calibration,
+            clash_below: (-1.35 - offset) / slope,
+            good_from: -offset / slope,
         }
+    }
+
+    pub fn score(&self, value: f32) -> Score {
+        self.scale().score(value)
     }
 }
 

@@ -12,7 +12,7 @@ use crate::representation::SemanticRepresentation;
 const MAX_ITEMS: usize = 16;
 
 /// How well the garments of an outfit go together.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct OutfitScore {
     /// The mean log-odds of its pairs, which compares between outfits of any size.
@@ -20,6 +20,8 @@ pub struct OutfitScore {
     pub value: f32,
     /// The chance that someone composed it, against even odds that its items are random.
     pub probability: f32,
+    /// Whether it goes. One clashing pair makes it a clash.
+    pub verdict: super::Verdict,
 }
 
 impl std::fmt::Display for OutfitScore {
@@ -27,6 +29,7 @@ impl std::fmt::Display for OutfitScore {
         super::Score {
             value: self.value,
             probability: self.probability,
+            verdict: self.verdict,
         }
         .fmt(f)
     }
@@ -193,6 +196,11 @@ impl CompatibilityModel {
     /// The score of `items` garments whose pairs' mean log-odds are `value`.
     pub(crate) fn outfit_score(&self, value: f32, items: usize) -> OutfitScore {
         OutfitScore {
+            verdict: if value >= 0.0 {
+                super::Verdict::Good
+            } else {
+                super::Verdict::Passable
+            },
             value,
             probability: math::sigmoid(self.learned.outfit.log_odds(value, items)),
         }

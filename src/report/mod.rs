@@ -1,5 +1,7 @@
 //! Results as one self-contained HTML page.
 
+mod person;
+
 use std::path::Path;
 
 use base64::Engine;

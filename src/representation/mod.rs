@@ -306,7 +306,11 @@ impl SemanticRepresentation {
             .find_role(self.role())
             .ok_or_else(|| mismatch(format!("it has no role {:?}", self.role())))?;
         let mut values = vec![0.0; schema.dimensions()];
-        for (position, Attribute { name, head, .. }) in schema.attributes().iter().enumerate() {
+        for (position, attribute) in schema.attributes().iter().enumerate() {
+            let Attribute { name, head, .. } = attribute;
+            if attribute.optional && self.segment(name).is_none() {
+                continue;
+            }
             let own = self
                 .segment(name)
                 .ok_or_else(|| mismatch(format!("it needs the attribute {name:?}")))?;

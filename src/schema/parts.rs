@@ -66,6 +66,10 @@ pub struct Attribute {
     /// Its possible values. In a file, an element may be just its name.
     #[serde(deserialize_with = "names_or_elements")]
     pub elements: Vec<Element>,
+    /// Whether a model can do without it. A representation that has no such attribute, because
+    /// it was stored before the attribute was added, is then scored with the attribute unknown.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub optional: bool,
     /// The fingerprint of the head h_q that reads it from photos, in a classifier's schema.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) head: Option<String>,

@@ -7,6 +7,7 @@ mod encoding;
 mod explaining;
 mod outfits;
 mod pairings;
+mod people;
 mod photos;
 mod planted;
 mod representations;
@@ -16,6 +17,8 @@ mod stored;
 mod support;
 mod tiny;
 mod training;
+mod wardrobe;
+mod words;
 
 use std::path::PathBuf;
 

@@ -6,10 +6,15 @@ mod advice;
 mod attributes;
 mod encoder;
 mod models;
+mod people;
 #[cfg(unix)]
 mod programs;
+mod searching;
+mod shops;
+mod storing;
 #[path = "../support/mod.rs"]
 mod support;
+mod wardrobe;
 
 use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex};

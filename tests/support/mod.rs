@@ -62,3 +62,11 @@ pub fn wardrobe(schema: &Schema, roles: &[&str], each: usize, seed: u64) -> Cata
     )
     .unwrap()
 }
+
+/// One of the example programs, ready to be given arguments. `cargo test` builds them all, but
+/// `cargo test --test NAME` does not, so run `cargo build --examples` first in that case.
+pub fn example(name: &str) -> std::process::Command {
+    let test_program = std::env::current_exe().unwrap();
+    let profile_folder = test_program.ancestors().nth(2).unwrap();
+    std::process::Command::new(profile_folder.join("examples").join(name))
+}

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 
-use super::item::{Location, Record};
-use super::table::{self, Row, Table};
-use super::{Catalog, Item};
+use crate::catalog::item::{Location, Record};
+use crate::catalog::table::{self, Row, Table};
+use crate::catalog::{Catalog, Item};
 use crate::error::{Error, Result};
 use crate::schema::fold;
 
@@ -195,7 +195,7 @@ impl Layout {
             photo,
             labels: None,
             metadata,
-            stamp: None,
+            ..Record::default()
         }
     }
 
@@ -261,7 +261,7 @@ fn absorb(item: &mut Record, row: Record, variant: bool) -> Result<(), String> {
     Ok(())
 }
 
-pub fn read_table(path: &Path, columns: &Columns) -> Result<Catalog> {
+pub(crate) fn read_table(path: &Path, columns: &Columns) -> Result<Catalog> {
     let expected: Vec<_> = columns
         .id
         .as_deref()
@@ -331,7 +331,7 @@ pub fn read_table(path: &Path, columns: &Columns) -> Result<Catalog> {
 }
 
 /// Headerless files of `id, label` rows, one file for each attribute.
-pub fn read_label_files(files: &[(&str, &Path)]) -> Result<Catalog> {
+pub(crate) fn read_label_files(files: &[(&str, &Path)]) -> Result<Catalog> {
     let mut records: IndexMap<String, Record> = IndexMap::new();
     for &(attribute, path) in files {
         let (table, mut first_rows) = (Table::read(path, &[])?, HashMap::new());

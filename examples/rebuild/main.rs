@@ -1,5 +1,6 @@
 //! Rebuilds the heads and the model that are embedded in the crate.
 
+#[path = "../common/mod.rs"]
 mod common;
 
 use std::collections::HashSet;

@@ -1,0 +1,6 @@
+//! Photos of whole people.
+
+use criterion::Criterion;
+use sartor::CompatibilityModel;
+
+pub fn run(_criterion: &mut Criterion, _model: &CompatibilityModel) {}

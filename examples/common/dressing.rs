@@ -1,0 +1,1 @@
+//! The flags for an occasion, the weather and a person's taste.

@@ -1,0 +1,1 @@
+//! Finds the garments that a person wears in a photo.

@@ -1,0 +1,1 @@
+//! A photo of a person on a page, with a box around each garment.

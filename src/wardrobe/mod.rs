@@ -1,0 +1,1 @@
+//! Dresses a person: occasion, weather, plans, packing, purchases and taste.

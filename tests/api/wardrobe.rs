@@ -1,0 +1,1 @@
+//! Occasions, plans, packing, purchases and taste.

@@ -1,0 +1,1 @@
+//! Searches of a real shop.

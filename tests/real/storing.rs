@@ -1,0 +1,1 @@
+//! Stored work, with the real heads.
