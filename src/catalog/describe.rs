@@ -124,7 +124,7 @@ fn is_current(item: &Item, tower: u32) -> bool {
     };
     item.embedding()
         .is_some_and(|embedding| embedding.tower == tower)
-        && unchanged()
+        && (item.record.stamp.is_none() || unchanged())
 }
 
 /// Points each URL at its file in `folder`. Two URLs with one file name cannot be told apart there.

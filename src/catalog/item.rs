@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::Metadata;
 use crate::encoder::Embedding;
 use crate::facts::Facts;
 use crate::representation::{Labels, SemanticRepresentation};
@@ -39,6 +40,12 @@ pub struct Record {
     /// Its price, availability and audience.
     #[serde(default)]
     pub facts: Facts,
+    /// The product's name.
+    #[serde(default)]
+    pub title: Option<String>,
+    /// Whether its photo is of another look of the product, and so shows another colour.
+    #[serde(default)]
+    pub borrowed_photo: bool,
     /// The photo that the embedding was made from.
     pub stamp: Option<Stamp>,
 }
@@ -130,6 +137,26 @@ impl Item {
         }
     }
 
+    /// Gives it the embedding of its photo, made elsewhere. Describing then needs no photo.
+    pub fn with_embedding(mut self, embedding: Embedding) -> Self {
+        self.embedding = Some(embedding);
+        self.record.stamp = None;
+        self
+    }
+
+    /// The product's name.
+    pub fn title(&self) -> Option<&str> {
+        self.record.title.as_deref()
+    }
+
+    /// The name and the value of each column that it keeps.
+    pub fn columns(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.record
+            .metadata
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
     /// Its id.
     pub fn id(&self) -> &str {
         &self.record.id
@@ -174,6 +201,13 @@ impl Item {
 }
 
 impl Record {
+    pub fn set_metadata(&mut self, metadata: Metadata) {
+        self.metadata = metadata
+            .iter()
+            .map(|(name, value)| (name.into(), value.into()))
+            .collect();
+    }
+
     /// Whether both say the same of one item, wherever each machine keeps the photo.
     pub fn agrees_with(&self, other: &Self) -> bool {
         let same_photo = self

@@ -8,6 +8,7 @@ mod infer;
 mod item;
 mod journal;
 mod labels;
+mod metadata;
 mod pairings;
 mod saved;
 pub(crate) mod table;
@@ -16,13 +17,16 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use crate::error::{Error, Result, require};
+use crate::facts::Facts;
 use crate::representation::SemanticRepresentation;
 use crate::schema::Schema;
+pub use crate::store::Output;
 use crate::store::Saved;
 pub use blanks::Blanks;
 pub use describe::{DescribeOptions, Described, UnknownLabel};
 pub use import::*;
 pub use item::Item;
+pub(crate) use metadata::Metadata;
 pub(crate) use pairings::MAX_OUTFIT;
 pub use pairings::{PairingOptions, Pairings};
 
@@ -157,7 +161,9 @@ impl Catalog {
 
     /// Checks that an item can be added, and writes its representation in the catalogue's schema.
     fn admit(&self, item: &mut Item) -> Result<()> {
-        require(!item.id().is_empty(), "id", "it is empty")?;
+        for name in names(item) {
+            check_id(name)?;
+        }
         if let Some(taken) = names(item).find(|name| self.positions.contains_key(*name)) {
             return Err(Error::invalid(
                 taken,
@@ -246,6 +252,10 @@ impl Catalog {
         &self.items[position]
     }
 
+    pub(crate) fn facts_mut(&mut self, position: usize) -> &mut Facts {
+        &mut self.items[position].record.facts
+    }
+
     pub(crate) fn unknown(&self, id: &str) -> Error {
         // Spreadsheets drop leading zeros.
         let bare = |id: &'_ str| table::id(id).trim_start_matches('0').to_lowercase();
@@ -257,6 +267,18 @@ impl Catalog {
                 .filter(|own| bare(own) == bare(id)),
         )
     }
+}
+
+/// Ids are printed, and a control character in one could rewrite what a terminal shows.
+pub(crate) fn check_id(id: &str) -> Result<()> {
+    require(!id.is_empty(), "id", "it is empty")?;
+    if id.contains(char::is_control) {
+        return Err(Error::invalid(
+            "id",
+            format!("{id:?} has a control character in it"),
+        ));
+    }
+    Ok(())
 }
 
 fn names(item: &Item) -> impl Iterator<Item = &String> {

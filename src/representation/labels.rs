@@ -42,14 +42,14 @@ impl Labels {
     }
 
     /// Any name that the schema lacks is an error.
-    pub(crate) fn resolve(&self, schema: &Schema) -> Result<Given> {
-        let mut given = Given {
+    pub(crate) fn resolve(&self, schema: &Schema) -> Result<ResolvedLabels> {
+        let mut given = ResolvedLabels {
             role: self
                 .role
                 .as_deref()
                 .map(|role| schema.role_index(role))
                 .transpose()?,
-            elements: Vec::new(),
+            ..ResolvedLabels::default()
         };
         for (attribute, label) in &self.values {
             let attribute = schema.attribute_index(attribute)?;
@@ -66,13 +66,15 @@ impl Labels {
 
 /// Labels as positions in a schema.
 #[derive(Clone, Debug, Default)]
-pub struct Given {
+pub struct ResolvedLabels {
     pub role: Option<usize>,
     /// `(attribute, element within it)`
     pub elements: Vec<(usize, usize)>,
+    /// What the item's own words call it, if that is something with no role, such as gloves.
+    pub not_clothes: Option<String>,
 }
 
-impl Given {
+impl ResolvedLabels {
     pub fn of(&self, attribute: usize) -> impl Iterator<Item = usize> {
         self.elements
             .iter()

@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result, require};
 use crate::math;
 use crate::schema::{Attribute, Schema};
-pub(crate) use labels::Given;
 pub use labels::Labels;
+pub(crate) use labels::{ResolvedLabels, ResolvedLabels as Given};
 
 /// A garment as named attributes, f_i: for each attribute, a probability for each element.
 ///

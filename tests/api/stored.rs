@@ -174,10 +174,10 @@ fn a_newer_foreign_or_boastful_file_is_refused() {
             .windows(13)
             .position(|window| window == br#""version":"1""#)
             .unwrap();
-        newer[version + 11] = b'2';
+        newer[version + 11] = b'3';
         assert!(matches!(
             open(kind, &newer),
-            Err(Error::NewerFile { version: 2, .. })
+            Err(Error::NewerFile { version: 3, .. })
         ));
         assert_fails(
             open(kind, b"<html>Service unavailable</html>"),
