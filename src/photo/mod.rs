@@ -3,6 +3,7 @@
 mod colour;
 mod decode;
 mod jpeg;
+mod region;
 
 use std::borrow::Cow;
 use std::io::Read;
@@ -15,6 +16,7 @@ use image::{DynamicImage, RgbImage};
 
 use crate::error::{Cause, Error, Result};
 use decode::Decoded;
+pub use region::{Cutout, Region};
 
 const MAX_FILE_BYTES: u64 = 512 << 20;
 
