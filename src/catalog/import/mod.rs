@@ -1,5 +1,8 @@
 //! Catalogues from tables: plain ones, Shopify product exports and Google Merchant feeds.
 
+mod facts;
+mod report;
+
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -10,6 +13,7 @@ use crate::catalog::table::{self, Row, Table};
 use crate::catalog::{Catalog, Item};
 use crate::error::{Error, Result};
 use crate::schema::fold;
+pub use report::{AmbiguousSku, ImportReport, Platform, RowProblem, UsedColumn};
 
 const ID: &[&str] = &["id", "item id", "product id", "article id", "g:id"];
 const SKU: &[&str] = &["sku", "variant sku"];
