@@ -6,12 +6,13 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use common::{Common, Reading, Result};
-use serde_json::{Value, json};
+use sartor::Output;
+use serde_json::{Map, json};
 
 /// Describes a catalogue and saves it. Run again, it encodes only new and changed photos.
 #[derive(clap::Parser)]
 struct Arguments {
-    /// A CSV file, a folder of photos or a saved catalogue; several are merged
+    /// A table or a shop's export, a folder of photos or a saved catalogue; several are merged
     #[arg(required = true)]
     items: Vec<PathBuf>,
     /// Where to save it
@@ -23,54 +24,49 @@ struct Arguments {
     common: Common,
 }
 
-fn describe(
-    Arguments {
+fn describe(arguments: Arguments) -> Result {
+    let Arguments {
         items,
         out,
         reading,
         common,
-    }: Arguments,
-) -> Result {
+    } = arguments;
+    Output::Catalog.check(&out)?;
     let mut catalog = reading.open(&items[0])?;
+    let mut reports = Vec::from_iter(catalog.import_report().cloned());
     for path in &items[1..] {
-        catalog.merge(reading.open(path)?)?;
+        let part = reading.open(path)?;
+        reports.extend(part.import_report().cloned());
+        catalog.merge(part)?;
     }
     let classifier = common.classifier()?;
-    if catalog.has_photos() && catalog.schema().is_none() {
-        classifier.encoder().load()?;
-    }
-    let start = Instant::now();
-    let described = match catalog.has_photos() {
-        true => catalog.describe_with(&classifier, &reading.options().save_to(&out))?,
-        false => {
-            let described = catalog.describe_labels(&common::label_schema(&catalog, &common)?)?;
-            catalog.save(&out).map(|()| described)?
-        }
-    };
-    let photos_per_s = described.encoded as f64 / start.elapsed().as_secs_f64();
+    let options = reading.all_options(&common)?.save_to(&out);
 
+    let start = Instant::now();
+    let described = catalog.prepare(&classifier, None, &options)?;
+    let photos_per_s = described.encoded as f64 / start.elapsed().as_secs_f64();
     common::warn(&described);
-    let roles: Value = catalog
-        .iter()
-        .filter_map(|item| Some((item.id(), item.representation()?.role())))
-        .collect();
-    let skipped: Value = described
-        .skipped
-        .iter()
-        .map(|(id, why)| json!({ "id": id, "reason": why.to_string() }))
-        .collect();
-    let (items, encoded) = (described.items, described.encoded);
-    common.print(
-        format!(
-            "{items} items described in {}, {} skipped; {encoded} photos encoded, {photos_per_s:.1} a second",
-            out.display(),
-            described.skipped.len()
-        ),
-        json!({
-            "items": items, "roles": roles, "skipped": skipped, "unknown_labels": described.unknown_labels,
-            "encoded": encoded, "photos_per_s": photos_per_s, "kernel": format!("{:?}", classifier.encoder().kernel()),
-        }),
-    )
+
+    let mut lines: Vec<String> = reports.iter().map(ToString::to_string).collect();
+    lines.push(format!(
+        "{} items described in {}, {} skipped; {} photos encoded, {photos_per_s:.1} a second",
+        described.items,
+        out.display(),
+        described.skipped.len(),
+        described.encoded,
+    ));
+    let mut roles = Map::new();
+    for item in &catalog {
+        if let Some(garment) = item.representation() {
+            roles.insert(item.id().into(), garment.role().into());
+        }
+    }
+    let mut object = json!(described);
+    object["roles"] = roles.into();
+    object["tables"] = json!(reports);
+    object["photos_per_s"] = json!(photos_per_s);
+    object["kernel"] = json!(format!("{:?}", classifier.encoder().kernel()));
+    common.print(lines.join("\n"), object)
 }
 
 fn main() -> std::process::ExitCode {

@@ -1,11 +1,11 @@
-//! The flags that say how ITEMS is read and described.
+//! The flags that say how ITEMS and pairings are read, and how ITEMS is described.
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use sartor::{
-    AttributeClassifier, Catalog, Columns, CompatibilityModel, DescribeOptions, Described, Item,
-    Schema,
+    AttributeClassifier, Catalog, Columns, CompatibilityModel, DescribeOptions, Described,
+    PairingOptions, Schema,
 };
 
 use super::{Common, Result};
@@ -36,24 +36,38 @@ pub struct Reading {
 impl Reading {
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Catalog> {
         let mut columns = Columns::default();
-        (columns.id, columns.image) = (self.id_column.clone(), self.image_column.clone());
-        (columns.role, columns.group, columns.attributes) = (
-            self.role_column.clone(),
-            self.group_column.clone(),
-            self.attributes.clone(),
-        );
-        Ok(Catalog::open_with(path, &columns)?)
+        columns.id = self.id_column.clone();
+        columns.image = self.image_column.clone();
+        columns.role = self.role_column.clone();
+        columns.group = self.group_column.clone();
+        columns.attributes = self.attributes.clone();
+        let catalog = Catalog::open_with(&path, &columns)?;
+        if let Some(report) = catalog.import_report() {
+            warn_of_problems(path.as_ref(), &report.problems());
+        }
+        Ok(catalog)
     }
 
+    /// The options that say where the photos are.
     pub fn options(&self) -> DescribeOptions {
-        self.images
-            .iter()
-            .fold(DescribeOptions::new(), DescribeOptions::image_folder)
+        let mut options = DescribeOptions::new();
+        if let Some(folder) = &self.images {
+            options = options.image_folder(folder);
+        }
+        options
     }
 
-    /// Describes a catalogue from its photos, or with none from its labels: in the model's schema if
-    /// there is a model, or else in its own. One that was saved described stays as it is, unless
-    /// flags say otherwise or the model cannot read it.
+    /// Those options, with what `--classifier` and `--schema` ask for.
+    pub fn all_options(&self, common: &Common) -> Result<DescribeOptions> {
+        let has_own_heads = common.classifier.is_some() || common.schema.is_some();
+        let mut options = self.options().afresh(has_own_heads);
+        if let Some(path) = &common.schema {
+            options = options.label_schema(Schema::read(path)?);
+        }
+        Ok(options)
+    }
+
+    /// Describes a catalogue if it needs that, and says what was left out.
     pub fn describe(
         &self,
         catalog: &mut Catalog,
@@ -61,58 +75,69 @@ impl Reading {
         classifier: &AttributeClassifier,
         model: Option<&CompatibilityModel>,
     ) -> Result {
-        let readable = |garment| model.is_none_or(|model| model.latent(garment).is_ok());
-        let current = catalog
-            .iter()
-            .find_map(Item::representation)
-            .is_some_and(readable);
-        let described = match (
-            current && common.classifier.is_none() && common.schema.is_none(),
-            catalog.has_photos(),
-            model,
-        ) {
-            (_, false, Some(model)) => catalog.describe_labels(model.schema())?,
-            (true, ..) => return Ok(()),
-            (false, true, _) => catalog.describe_with(classifier, &self.options())?,
-            (false, false, None) => catalog.describe_labels(&label_schema(catalog, common)?)?,
-        };
-        warn(&described);
+        warn(&catalog.prepare(classifier, model, &self.all_options(common)?)?);
         Ok(())
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading pairs, outfits and orders")]
+pub struct PairingFlags {
+    /// The column that names the outfit or order
+    #[arg(long, value_name = "COLUMN")]
+    outfit_column: Option<String>,
+    /// The column that names its member
+    #[arg(long, value_name = "COLUMN")]
+    item_column: Option<String>,
+    /// The columns whose items go together, where each row is a pair or an outfit
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    pair_columns: Vec<String>,
+    /// The column with an item that does not go with the first of the pair
+    #[arg(long, value_name = "COLUMN")]
+    negative_column: Option<String>,
+    /// The column that says whether a row is good (1) or bad (0)
+    #[arg(long, value_name = "COLUMN")]
+    label_column: Option<String>,
+    /// Skip and count rows with unknown ids, as order history has
+    #[arg(long)]
+    pub skip_unknown: bool,
+}
+
+impl PairingFlags {
+    pub fn options(&self) -> PairingOptions {
+        let mut options = PairingOptions::new()
+            .pair_columns(&self.pair_columns)
+            .skip_unknown(self.skip_unknown);
+        options.outfit_column = self.outfit_column.clone();
+        options.item_column = self.item_column.clone();
+        options.negative_column = self.negative_column.clone();
+        options.label_column = self.label_column.clone();
+        options
     }
 }
 
 /// The schema for a catalogue's labels: the one in `--schema`, or else its own.
 pub fn label_schema(catalog: &Catalog, common: &Common) -> Result<Schema> {
-    Ok(common
-        .schema
-        .as_ref()
-        .map_or_else(|| catalog.infer_schema(), Schema::read)?)
+    match &common.schema {
+        Some(path) => Ok(Schema::read(path)?),
+        None => Ok(catalog.infer_schema()?),
+    }
 }
 
 /// Says on standard error what describing left out.
 pub fn warn(described: &Described) {
-    let unknown = described.unknown_labels.iter().map(|label| {
-        format!(
-            "unknown {} {:?} on {} items was not used",
-            label.column, label.label, label.count
-        )
-    });
-    for lines in [
-        Vec::from_iter(unknown),
-        described
-            .skipped
-            .iter()
-            .map(|(id, why)| {
-                format!(
-                    "skipped {id}: {}",
-                    why.to_string().trim_start_matches(&format!("{id}: "))
-                )
-            })
-            .collect(),
-    ] {
-        lines.iter().take(10).for_each(|line| eprintln!("{line}"));
-        if lines.len() > 10 {
-            eprintln!("and {} more like these", lines.len() - 10);
-        }
+    for line in described.warnings() {
+        eprintln!("{line}");
+    }
+}
+
+/// Says on standard error what was wrong with a table.
+fn warn_of_problems(table: &Path, problems: &[String]) {
+    const SHOWN: usize = 10;
+    for problem in problems.iter().take(SHOWN) {
+        eprintln!("{}: {problem}", table.display());
+    }
+    if problems.len() > SHOWN {
+        eprintln!("and {} more like these", problems.len() - SHOWN);
     }
 }

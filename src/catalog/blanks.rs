@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::table::{Row, Table};
+use super::table::Table;
 use crate::error::{Error, Result};
 
 /// Fill-in-the-blank questions: part of an outfit, the item that completes it, and wrong choices.
@@ -17,33 +17,28 @@ impl Blanks {
     /// `wrong2` and so on.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let table = Table::read(path.as_ref(), &["answer"])?;
-        let outfit = table.required_column("outfit")?;
-        let mut choices = vec![
+        let outfit_column = table.required_column("outfit")?;
+        let mut choice_columns = vec![
             table.required_column("answer")?,
             table.required_column("wrong1")?,
         ];
-        choices.extend((2..).map_while(|n| table.column(&[&format!("wrong{n}")])));
-        let question = |row: Row| match choices
-            .iter()
-            .chain([&outfit])
-            .find(|&&column| row.get(column).is_empty())
-        {
-            Some(&blank) => Err(table.fault(
-                row.number,
-                format!("its {} is blank", table.header.get(blank)),
-            )),
-            None => Ok((
-                row.get(outfit).split_whitespace().map(Into::into).collect(),
-                choices
-                    .iter()
-                    .map(|&column| row.get(column).into())
-                    .collect(),
-            )),
-        };
-        let questions: Vec<_> = table
-            .rows(true)
-            .map(|row| question(row?))
-            .collect::<Result<_>>()?;
+        while let Some(column) = table.column(&[&format!("wrong{}", choice_columns.len())]) {
+            choice_columns.push(column);
+        }
+
+        let mut questions = Vec::new();
+        for row in table.rows(true) {
+            let row = row?;
+            for &column in choice_columns.iter().chain([&outfit_column]) {
+                if row.get(column).is_empty() {
+                    let reason = format!("its {} is blank", table.header.get(column));
+                    return Err(table.fault(row.number, reason));
+                }
+            }
+            let outfit = row.get(outfit_column).split_whitespace().map(String::from);
+            let choices = choice_columns.iter().map(|&column| row.get(column).into());
+            questions.push((outfit.collect(), choices.collect()));
+        }
         if questions.is_empty() {
             return Err(Error::file(&table.path, "it has a header and no questions"));
         }

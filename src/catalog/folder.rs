@@ -1,60 +1,129 @@
 //! A catalogue from a folder of photos.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
-use super::{Catalog, Item};
+use walkdir::{DirEntry, WalkDir};
+
+use super::{Catalog, Item, ids};
 use crate::error::{Error, Result};
 
-/// HEIC and AVIF are here so that they are reported, and not passed over in silence.
 const EXTENSIONS: &[&str] = &[
-    "jpg", "jpeg", "jfif", "png", "webp", "gif", "bmp", "tif", "tiff", "heic", "heif", "avif",
+    "jpg", "jpeg", "jfif", "png", "webp", "gif", "bmp", "tif", "tiff", "heic", "heif", "hif",
+    "avif",
 ];
 
-pub fn read(folder: &Path) -> Result<Catalog> {
-    let visible = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
-    };
-    let mut photos = Vec::new();
-    for entry in walkdir::WalkDir::new(folder)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(visible)
-    {
-        let path = entry
-            .map_err(|cause| Error::io(folder)(cause.into()))?
-            .into_path();
-        let known = |extension: &std::ffi::OsStr| {
-            EXTENSIONS
-                .iter()
-                .any(|known| extension.eq_ignore_ascii_case(known))
-        };
-        if path.extension().is_some_and(known) && !path.is_dir() {
-            let name = path
-                .strip_prefix(folder)
-                .unwrap_or(&path)
-                .to_str()
-                .ok_or_else(|| Error::file(&path, "its name is not Unicode"))?;
-            photos.push((name.replace(std::path::MAIN_SEPARATOR, "/"), path));
+struct PhotoFile {
+    path: PathBuf,
+    /// Its path within the folder, with `/` between the steps on every system.
+    name: String,
+}
+
+impl PhotoFile {
+    fn name_without_extension(&self) -> &str {
+        match self.name.rsplit_once('.') {
+            Some((stem, _)) => stem,
+            None => &self.name,
         }
+    }
+}
+
+pub fn read(folder: &Path) -> Result<Catalog> {
+    let mut photos = Vec::new();
+    for path in photo_paths(folder)? {
+        let Some(name) = path.strip_prefix(folder).unwrap_or(&path).to_str() else {
+            return Err(Error::file(&path, "its name is not Unicode"));
+        };
+        let name = ids::escaped(&name.replace(std::path::MAIN_SEPARATOR, "/")).into_owned();
+        photos.push(PhotoFile { path, name });
     }
     if photos.is_empty() {
         return Err(Error::file(folder, "there are no photos in this folder"));
     }
-    let stem = |name: &str| {
-        name.rsplit_once('.')
-            .map_or(name, |(stem, _)| stem)
-            .to_string()
+
+    // `a.jpg` and `a.png` cannot both be `a`, so such photos keep their extensions.
+    let mut uses: HashMap<&str, usize> = HashMap::new();
+    for photo in &photos {
+        *uses.entry(photo.name_without_extension()).or_default() += 1;
+        *uses.entry(&photo.name).or_default() += 1;
+    }
+    let mut catalog = Catalog::new();
+    for photo in &photos {
+        let short = photo.name_without_extension();
+        let mut item = Item::new(&photo.name);
+        if uses[short] == 1 {
+            item = Item::new(short);
+            item.record.aliases.push(photo.name.clone());
+        }
+        catalog.insert(item.with_photo(&photo.path))?;
+    }
+    Ok(catalog)
+}
+
+/// The photos in a folder and its subfolders, in the order of their names.
+fn photo_paths(folder: &Path) -> Result<Vec<PathBuf>> {
+    let root = folder.canonicalize().map_err(Error::io(folder))?;
+    let mut visited = HashSet::new();
+    let walk = WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(|entry| should_visit(entry, &root, &mut visited));
+
+    let mut paths = Vec::new();
+    for entry in walk {
+        let error = match entry {
+            Ok(entry) => {
+                if !entry.file_type().is_dir() && is_photo(entry.path()) {
+                    paths.push(entry.into_path());
+                }
+                continue;
+            }
+            Err(error) => error,
+        };
+        let path = error.path().unwrap_or(folder).to_path_buf();
+        let is_dangling = path.is_symlink() && !path.exists();
+        if is_dangling && is_photo(&path) {
+            // Describing reports it as a photo that is missing.
+            paths.push(path);
+        } else if !is_dangling && error.loop_ancestor().is_none() {
+            return Err(Error::io(&path)(error.into()));
+        }
+    }
+    Ok(paths)
+}
+
+/// Hidden files are passed over. So is a link to a folder that is read anyway, or to one that
+/// holds the whole walk, because its photos would be there twice.
+fn should_visit(entry: &DirEntry, root: &Path, visited: &mut HashSet<PathBuf>) -> bool {
+    if entry.depth() == 0 {
+        return true;
+    }
+    if is_hidden(entry.file_name()) {
+        return false;
+    }
+    if !entry.file_type().is_dir() {
+        return true;
+    }
+    let Ok(target) = entry.path().canonicalize() else {
+        return true;
     };
-    let mut uses: HashMap<String, usize> = HashMap::new();
-    photos
+    let is_read_anyway = target
+        .strip_prefix(root)
+        .is_ok_and(|within| !within.iter().any(is_hidden));
+    if entry.path_is_symlink() && (is_read_anyway || root.starts_with(&target)) {
+        return false;
+    }
+    visited.insert(target)
+}
+
+fn is_hidden(name: &std::ffi::OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
+fn is_photo(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    EXTENSIONS
         .iter()
-        .flat_map(|(name, _)| [stem(name), name.clone()])
-        .for_each(|name| *uses.entry(name).or_default() += 1);
-    Catalog::from_items(photos.into_iter().map(|(name, path)| {
-        let unique = uses[&stem(&name)] == 1;
-        let mut item = Item::new(if unique { stem(&name) } else { name.clone() }).with_photo(path);
-        item.record.aliases.extend(unique.then_some(name));
-        item
-    }))
+        .any(|known| extension.eq_ignore_ascii_case(known))
 }

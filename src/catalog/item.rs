@@ -1,12 +1,9 @@
 //! One entry of a catalogue.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-
-use super::Metadata;
+pub use super::record::{Location, Record};
 use crate::encoder::Embedding;
-use crate::facts::Facts;
 use crate::representation::{Labels, SemanticRepresentation};
 use crate::schema::fold;
 
@@ -15,7 +12,10 @@ use crate::schema::fold;
 /// ```
 /// use sartor::{Item, Labels};
 ///
-/// let item = Item::new("A-17").with_photo("a17.jpg").with_labels(Labels::new().role("top")).with_metadata("stock", "yes");
+/// let item = Item::new("A-17")
+///     .with_photo("a17.jpg")
+///     .with_labels(Labels::new().role("top"))
+///     .with_metadata("stock", "yes");
 /// assert_eq!(item.metadata("Stock"), Some("yes"));
 /// ```
 #[derive(Clone, Debug)]
@@ -23,60 +23,6 @@ pub struct Item {
     pub(crate) record: Record,
     pub(crate) embedding: Option<Embedding>,
     pub(crate) representation: Option<SemanticRepresentation>,
-}
-
-/// What the catalogue's source says about an item.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Record {
-    pub id: String,
-    pub aliases: Vec<String>,
-    pub role: Option<String>,
-    pub group: Option<String>,
-    pub photo: Option<Location>,
-    /// `None` where no columns were named as labels: then metadata is a label if it has the name
-    /// of an attribute in the schema that is in use.
-    pub labels: Option<Vec<(String, String)>>,
-    pub metadata: Vec<(String, String)>,
-    /// Its price, availability and audience.
-    #[serde(default)]
-    pub facts: Facts,
-    /// The product's name.
-    #[serde(default)]
-    pub title: Option<String>,
-    /// Whether its photo is of another look of the product, and so shows another colour.
-    #[serde(default)]
-    pub borrowed_photo: bool,
-    /// The photo that the embedding was made from.
-    pub stamp: Option<Stamp>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Location {
-    Path(PathBuf),
-    Url(String),
-}
-
-impl Location {
-    /// Absolute, so that a saved catalogue finds its photos from any working directory.
-    pub fn path(path: &Path) -> Self {
-        Self::Path(std::path::absolute(path).unwrap_or_else(|_| path.into()))
-    }
-
-    pub fn name(&self) -> String {
-        match self {
-            Self::Path(path) => path.display().to_string(),
-            Self::Url(url) => url.clone(),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Stamp {
-    /// The fingerprint of the file's bytes, or of a URL that was fetched.
-    pub content: u64,
-    /// The fingerprint of its size and time of change, which spares reading it again.
-    pub file: Option<u64>,
 }
 
 impl From<Record> for Item {
@@ -92,24 +38,43 @@ impl From<Record> for Item {
 impl Item {
     /// An item with only an id.
     pub fn new(id: impl AsRef<str>) -> Self {
-        Record {
+        Self::from(Record {
             id: super::table::id(id.as_ref()).into(),
             labels: Some(Vec::new()),
             ..Record::default()
-        }
-        .into()
+        })
     }
 
-    /// Gives it a photo, for [`Catalog::describe`](crate::Catalog::describe) to read.
+    /// Gives it a photo, for [`Catalog::describe`](crate::Catalog::describe) to read. It keeps
+    /// the embedding of an earlier photo until this one has been read.
     pub fn with_photo(mut self, path: impl AsRef<Path>) -> Self {
-        (self.record.photo, self.record.stamp, self.embedding) =
-            (Some(Location::path(path.as_ref())), None, None);
+        self.record.photo_changed = self.embedding.is_some() && self.record.photo.is_some();
+        self.record.photo = Some(Location::path(path.as_ref()));
+        self.record.local_copy = None;
+        self.record.borrowed_photo = false;
+        self
+    }
+
+    /// Gives it the embedding of its photo, made elsewhere. Describing then needs no photo.
+    pub fn with_embedding(mut self, embedding: Embedding) -> Self {
+        self.embedding = Some(embedding);
+        self.record.stamp = None;
+        self.record.photo_changed = false;
         self
     }
 
     /// Gives it labels, which win over the photo.
+    ///
+    /// On an item that has been described, or that comes from a table, they are a correction, as
+    /// from [`Catalog::correct`](crate::Catalog::correct). Its other labels then stay.
     pub fn with_labels(mut self, labels: Labels) -> Self {
-        (self.record.role, self.record.labels) = (labels.role, Some(labels.values));
+        let from_table = self.record.labels.is_none();
+        if from_table || self.representation.is_some() {
+            self.correct(labels);
+        } else {
+            self.record.role = labels.role;
+            self.record.labels = Some(labels.values);
+        }
         self
     }
 
@@ -130,31 +95,31 @@ impl Item {
     }
 
     /// Gives it a representation that was made elsewhere.
-    pub fn with_representation(self, representation: SemanticRepresentation) -> Self {
-        Self {
-            representation: Some(representation),
-            ..self
+    ///
+    /// If that is its own, changed with [`SemanticRepresentation::set`], the changes are kept as
+    /// a correction, so describing it again does not undo them.
+    pub fn with_representation(mut self, representation: SemanticRepresentation) -> Self {
+        match &self.representation {
+            Some(earlier) => self.correct(representation.labels_set_since(earlier)),
+            None => self.record.representation_supplied = true,
         }
-    }
-
-    /// Gives it the embedding of its photo, made elsewhere. Describing then needs no photo.
-    pub fn with_embedding(mut self, embedding: Embedding) -> Self {
-        self.embedding = Some(embedding);
-        self.record.stamp = None;
+        self.representation = Some(representation);
         self
     }
 
-    /// The product's name.
-    pub fn title(&self) -> Option<&str> {
-        self.record.title.as_deref()
-    }
-
-    /// The name and the value of each column that it keeps.
-    pub fn columns(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.record
-            .metadata
-            .iter()
-            .map(|(name, value)| (name.as_str(), value.as_str()))
+    /// Records a correction, and applies it to the representation if there is one.
+    pub(crate) fn correct(&mut self, labels: Labels) {
+        if labels.is_empty() {
+            return;
+        }
+        let corrections = self.record.corrections.get_or_insert_default();
+        let Some(garment) = &mut self.representation else {
+            corrections.update(labels, None);
+            return;
+        };
+        // A label that the schema lacks is reported when the item is next described.
+        garment.correct(&labels.resolve_known(&garment.schema, |_, _| ()));
+        corrections.update(labels, Some(&garment.schema));
     }
 
     /// Its id.
@@ -167,26 +132,49 @@ impl Item {
         &self.record.aliases
     }
 
+    /// The product's name.
+    pub fn title(&self) -> Option<&str> {
+        self.record.title.as_deref()
+    }
+
     /// Its group.
     pub fn group(&self) -> Option<&str> {
         self.record.group.as_deref()
     }
 
-    /// Its photo, if that is a file.
+    /// Its photo, if that is a file or was found in an image folder.
     pub fn photo(&self) -> Option<&Path> {
+        self.record.photo_file()
+    }
+
+    /// Its photo's address, if the source gave a URL.
+    pub fn photo_url(&self) -> Option<&str> {
         match &self.record.photo {
-            Some(Location::Path(path)) => Some(path),
+            Some(Location::Url(url)) => Some(url),
             _ => None,
         }
     }
 
     /// The value of a column, in any case or spacing. Where sizes differ in it, it is `a|b`.
     pub fn metadata(&self, name: &str) -> Option<&str> {
-        let columns = || self.record.metadata.iter();
-        let found = columns()
-            .find(|(own, _)| own == name)
-            .or_else(|| columns().find(|(own, _)| fold(own) == fold(name)));
-        found.map(|(_, value)| value.as_str())
+        let found = self
+            .columns()
+            .find(|(own, _)| *own == name)
+            .or_else(|| self.columns().find(|(own, _)| fold(own) == fold(name)));
+        found.map(|(_, value)| value)
+    }
+
+    /// The name and the value of each column that it keeps.
+    pub fn columns(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.record
+            .metadata
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.as_str()))
+    }
+
+    /// The corrections that have been made to it.
+    pub fn corrections(&self) -> Option<&Labels> {
+        self.record.corrections.as_deref()
     }
 
     /// The embedding of its photo, once it has been described.
@@ -197,29 +185,5 @@ impl Item {
     /// Its attributes, once it has been described.
     pub fn representation(&self) -> Option<&SemanticRepresentation> {
         self.representation.as_ref()
-    }
-}
-
-impl Record {
-    pub fn set_metadata(&mut self, metadata: Metadata) {
-        self.metadata = metadata
-            .iter()
-            .map(|(name, value)| (name.into(), value.into()))
-            .collect();
-    }
-
-    /// Whether both say the same of one item, wherever each machine keeps the photo.
-    pub fn agrees_with(&self, other: &Self) -> bool {
-        let same_photo = self
-            .stamp
-            .zip(other.stamp)
-            .is_none_or(|(own, other)| own.content == other.content);
-        same_photo
-            && *self
-                == Self {
-                    photo: self.photo.clone(),
-                    stamp: self.stamp,
-                    ..other.clone()
-                }
     }
 }

@@ -1,29 +1,35 @@
-//! Many items: read from a table or a folder, described, saved and merged.
+//! Many items, found by their ids.
+//!
+//! This file is only the container. `open` fills one from a file, `describe` gives its items
+//! their representations, `saved` stores it, and `pairings` says which of its items go together.
 
 mod blanks;
 mod describe;
 mod folder;
+mod ids;
 mod import;
 mod infer;
 mod item;
-mod journal;
 mod labels;
+mod merge;
 mod metadata;
+mod moved;
+mod open;
 mod pairings;
+mod record;
 mod saved;
 pub(crate) mod table;
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
 
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result};
 use crate::facts::Facts;
-use crate::representation::SemanticRepresentation;
-use crate::schema::Schema;
+use crate::representation::{Labels, SemanticRepresentation};
+use crate::schema::{Schema, fold};
 pub use crate::store::Output;
-use crate::store::Saved;
 pub use blanks::Blanks;
-pub use describe::{DescribeOptions, Described, UnknownLabel};
+pub use describe::*;
+pub(crate) use ids::check_id;
 pub use import::*;
 pub use item::Item;
 pub(crate) use metadata::Metadata;
@@ -46,10 +52,11 @@ pub use pairings::{PairingOptions, Pairings};
 #[derive(Clone, Debug, Default)]
 pub struct Catalog {
     items: Vec<Item>,
-    /// By id and by alias.
+    /// Each item's position, under its id and under each of its aliases.
     positions: HashMap<String, usize>,
-    /// That of every representation in it.
+    /// The schema that every representation in it is written in.
     schema: Option<Schema>,
+    import_report: Option<ImportReport>,
 }
 
 impl Catalog {
@@ -60,42 +67,15 @@ impl Catalog {
 
     /// A catalogue of these items. An id that is there twice is an error.
     pub fn from_items(items: impl IntoIterator<Item = Item>) -> Result<Self> {
-        let (mut catalog, mut items) = (Self::new(), items.into_iter());
-        catalog.positions.reserve(items.size_hint().0);
-        items.try_for_each(|item| catalog.insert(item))?;
-        Ok(catalog)
-    }
-
-    /// Reads a table (CSV or TSV), a folder of photos, or a saved catalogue.
-    ///
-    /// In a folder, an item's id is its photo's path there, without the extension.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::open_with(path, &Columns::default())
-    }
-
-    /// As [`open`](Self::open), with a table's columns named.
-    pub fn open_with(path: impl AsRef<Path>, columns: &Columns) -> Result<Self> {
-        match path.as_ref() {
-            path if path.is_dir() => folder::read(path),
-            path if Saved::is_container(path) => Self::load(path),
-            path => import::read_table(path, columns),
+        let items = items.into_iter();
+        let (expected, _) = items.size_hint();
+        let mut catalog = Self::new();
+        catalog.items.reserve(expected);
+        catalog.positions.reserve(expected);
+        for item in items {
+            catalog.insert(item)?;
         }
-    }
-
-    /// Reads files of `id, label` rows, one for each attribute, as the paper's authors
-    /// distribute them. [`Pairings::assign_roles`] then gives the items their roles.
-    pub fn from_label_files(files: &[(&str, &Path)]) -> Result<Self> {
-        import::read_label_files(files)
-    }
-
-    /// Reads a catalogue from [`save`](Self::save).
-    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        saved::load(path.as_ref())
-    }
-
-    /// Saves the items with their embeddings and representations. The file is replaced atomically.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        saved::save(self, path.as_ref())
+        Ok(catalog)
     }
 
     /// The number of items.
@@ -125,12 +105,13 @@ impl Catalog {
     pub fn representation(&self, id: &str) -> Result<&SemanticRepresentation> {
         let item = self.get(id).ok_or_else(|| self.unknown(id))?;
         item.representation()
-            .ok_or_else(|| Error::invalid(id, "this item has not been described"))
+            .ok_or_else(|| Error::invalid(item.id(), "this item has not been described"))
     }
 
-    /// Whether any item has a photo.
+    /// Whether any item has a photo, or the embedding of one.
     pub fn has_photos(&self) -> bool {
-        self.iter().any(|item| item.record.photo.is_some())
+        self.iter()
+            .any(|item| item.record.photo.is_some() || item.embedding.is_some())
     }
 
     /// The schema of its representations, once it has been described.
@@ -138,46 +119,28 @@ impl Catalog {
         self.schema.as_ref()
     }
 
-    /// A schema whose attributes are the catalogue's label columns, and whose elements are the
-    /// labels in them.
-    pub fn infer_schema(&self) -> Result<Schema> {
-        infer::schema(self.iter())
+    /// How its table was read and what was wrong with it, if it has just been read from one.
+    pub fn import_report(&self) -> Option<&ImportReport> {
+        self.import_report.as_ref()
     }
 
-    /// Adds an item.
+    pub(crate) fn set_import_report(&mut self, report: ImportReport) {
+        self.import_report = Some(report);
+    }
+
+    /// Adds an item. If its representation has a role, an attribute or an element that the
+    /// catalogue's schema lacks, the schema gains it, and it is unknown for the other items.
     ///
     /// # Errors
     /// Its id or an alias is taken, or other heads made its representation than made the rest.
     pub fn insert(&mut self, mut item: Item) -> Result<()> {
-        self.admit(&mut item)?;
-        if self.schema.is_none() {
-            self.schema = item.representation().map(|garment| garment.schema.clone());
-        }
-        self.positions
-            .extend(names(&item).map(|name| (name.clone(), self.items.len())));
+        self.check_ids(&item, None)?;
+        let mut schema = self.schema.clone();
+        widen_for(&mut schema, &item)?;
+        self.adopt_schema(schema)?;
+        self.conform(&mut item)?;
         self.items.push(item);
-        Ok(())
-    }
-
-    /// Checks that an item can be added, and writes its representation in the catalogue's schema.
-    fn admit(&self, item: &mut Item) -> Result<()> {
-        for name in names(item) {
-            check_id(name)?;
-        }
-        if let Some(taken) = names(item).find(|name| self.positions.contains_key(*name)) {
-            return Err(Error::invalid(
-                taken,
-                "the catalogue already has another item with this id",
-            ));
-        }
-        if let Some((garment, schema)) = item.representation.as_mut().zip(self.schema())
-            && !garment.schema.same_layout(schema)
-        {
-            *garment = garment
-                .aligned(schema)
-                .map_err(|cause| Error::invalid(&item.record.id, cause))?
-                .into_owned();
-        }
+        self.index(self.items.len() - 1);
         Ok(())
     }
 
@@ -185,67 +148,43 @@ impl Catalog {
     pub fn remove(&mut self, id: &str) -> Option<Item> {
         let position = self.position(id)?;
         let item = self.items.swap_remove(position);
-        names(&item).for_each(|name| _ = self.positions.remove(name));
-        self.positions.extend(
-            self.items
-                .get(position)
-                .into_iter()
-                .flat_map(names)
-                .map(|name| (name.clone(), position)),
-        );
+        for id in item.record.ids() {
+            self.positions.remove(id);
+        }
+        if position < self.items.len() {
+            self.index(position);
+        }
         Some(item)
     }
 
-    /// Adds another catalogue's items, such as one described on another machine. An item that is
-    /// in both with the same labels, metadata and photo is kept once.
+    /// Corrects an item for good. Its representation changes at once, the correction is saved
+    /// with it, and it wins over the item's columns and photo whenever that is described again.
+    ///
+    /// A new colour or pattern makes the details of the old one unknown, such as its shade.
     ///
     /// # Errors
-    /// As [`insert`](Self::insert). The catalogue is then unchanged.
-    pub fn merge(&mut self, other: Self) -> Result<()> {
-        let (mut new, mut better) = (Vec::new(), Vec::new());
-        for mut item in other.items {
-            match self
-                .get(item.id())
-                .filter(|own| own.record.agrees_with(&item.record))
-            {
-                Some(own) if own.representation.is_some() || item.representation.is_none() => {}
-                Some(_) => better.push(item),
-                None => self.admit(&mut item).map(|()| new.push(item))?,
-            }
+    /// There is no such item, or the catalogue's schema lacks one of the labels.
+    pub fn correct(&mut self, id: &str, labels: &Labels) -> Result<()> {
+        let position = self.position(id).ok_or_else(|| self.unknown(id))?;
+        if let Some(schema) = &self.schema {
+            labels.resolve(schema)?;
         }
-        for (garment, schema) in better
-            .iter()
-            .filter_map(Item::representation)
-            .zip(self.schema.iter().cycle())
-        {
-            garment.aligned(schema)?;
-        }
-        better.iter().for_each(|item| _ = self.remove(item.id()));
-        better
+        self.items[position].correct(labels.clone());
+        Ok(())
+    }
+
+    /// Drops every column but these from every item, as before a saved catalogue is shared.
+    /// Ids, photos, titles, facts and representations stay.
+    pub fn keep_columns(&mut self, columns: impl IntoIterator<Item = impl AsRef<str>>) {
+        let kept: HashSet<String> = columns
             .into_iter()
-            .chain(new)
-            .try_for_each(|item| self.insert(item))
-    }
-
-    /// With every representation written in `schema`.
-    pub(crate) fn aligned(mut self, schema: &Schema) -> Result<Self> {
-        for garment in self
-            .items
-            .iter_mut()
-            .filter_map(|item| item.representation.as_mut())
-        {
-            if !garment.schema.same_layout(schema) {
-                *garment = garment.aligned(schema)?.into_owned();
-            }
+            .map(|name| fold(name.as_ref()))
+            .collect();
+        for item in &mut self.items {
+            item.record
+                .metadata
+                .retain(|(name, _)| kept.contains(&fold(name)));
         }
-        Ok(Self {
-            schema: Some(schema.clone()),
-            ..self
-        })
-    }
-
-    pub(crate) fn position(&self, id: &str) -> Option<usize> {
-        self.positions.get(table::id(id)).copied()
     }
 
     pub(crate) fn at(&self, position: usize) -> &Item {
@@ -256,33 +195,96 @@ impl Catalog {
         &mut self.items[position].record.facts
     }
 
-    pub(crate) fn unknown(&self, id: &str) -> Error {
-        // Spreadsheets drop leading zeros.
-        let bare = |id: &'_ str| table::id(id).trim_start_matches('0').to_lowercase();
-        Error::unknown(
-            "item",
-            id,
-            self.iter()
-                .map(Item::id)
-                .filter(|own| bare(own) == bare(id)),
-        )
+    /// With every representation written in `schema`.
+    pub(crate) fn aligned(mut self, schema: &Schema) -> Result<Self> {
+        for item in &mut self.items {
+            if let Some(garment) = &mut item.representation {
+                *garment = garment.aligned(schema)?.into_owned();
+            }
+        }
+        self.schema = Some(schema.clone());
+        Ok(self)
+    }
+
+    /// Checks that an item's ids are valid, and that no item has them but the one at `twin`.
+    fn check_ids(&self, item: &Item, twin: Option<usize>) -> Result<()> {
+        for id in item.record.ids() {
+            check_id(id)?;
+            if self
+                .positions
+                .get(id)
+                .is_some_and(|&owner| Some(owner) != twin)
+            {
+                let reason = "the catalogue already has another item with this id";
+                return Err(Error::invalid(id, reason));
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the ids of the item at `position` find it.
+    fn index(&mut self, position: usize) {
+        for id in self.items[position].record.ids() {
+            self.positions.insert(id.clone(), position);
+        }
+    }
+
+    /// Moves to a schema from [`widen_for`], which holds all that the present one does.
+    fn adopt_schema(&mut self, schema: Option<Schema>) -> Result<()> {
+        let Some(schema) = schema else {
+            return Ok(());
+        };
+        if self
+            .schema
+            .as_ref()
+            .is_some_and(|own| own.same_layout(&schema))
+        {
+            return Ok(());
+        }
+        for item in &mut self.items {
+            rewrite(item, &schema)?;
+        }
+        self.schema = Some(schema);
+        Ok(())
+    }
+
+    /// Writes a newcomer's representation in the catalogue's schema.
+    fn conform(&self, item: &mut Item) -> Result<()> {
+        match &self.schema {
+            Some(schema) => rewrite(item, schema),
+            None => Ok(()),
+        }
     }
 }
 
-/// Ids are printed, and a control character in one could rewrite what a terminal shows.
-pub(crate) fn check_id(id: &str) -> Result<()> {
-    require(!id.is_empty(), "id", "it is empty")?;
-    if id.contains(char::is_control) {
-        return Err(Error::invalid(
-            "id",
-            format!("{id:?} has a control character in it"),
-        ));
+/// Extends a catalogue's schema until it holds all of an item's representation.
+fn widen_for(schema: &mut Option<Schema>, item: &Item) -> Result<()> {
+    let Some(garment) = item.representation() else {
+        return Ok(());
+    };
+    let wider = match schema {
+        Some(schema) => garment
+            .widen(schema)
+            .map_err(|cause| Error::invalid(item.id(), cause))?,
+        None => Some(garment.schema.clone()),
+    };
+    if wider.is_some() {
+        *schema = wider;
     }
     Ok(())
 }
 
-fn names(item: &Item) -> impl Iterator<Item = &String> {
-    item.record.aliases.iter().chain([&item.record.id])
+fn rewrite(item: &mut Item, schema: &Schema) -> Result<()> {
+    let Some(garment) = &mut item.representation else {
+        return Ok(());
+    };
+    if garment.schema.same_layout(schema) {
+        // A deserialised representation brings a copy of the schema, which is many times its size.
+        garment.schema = schema.clone();
+    } else {
+        *garment = garment.rewritten(schema)?;
+    }
+    Ok(())
 }
 
 impl<'a> IntoIterator for &'a Catalog {

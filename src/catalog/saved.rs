@@ -6,8 +6,8 @@ use std::path::Path;
 use half::f16;
 use serde::{Deserialize, Serialize};
 
-use super::item::Record;
-use super::{Catalog, Item};
+use super::record::Record;
+use super::{Catalog, Item, ids, moved};
 use crate::encoder::Embedding;
 use crate::error::Result;
 use crate::representation::SemanticRepresentation;
@@ -15,6 +15,8 @@ use crate::schema::Schema;
 use crate::store::{self, Array, Saved};
 
 const KIND: &str = "catalogue";
+const EMBEDDINGS: &str = "embeddings";
+const REPRESENTATIONS: &str = "representations";
 
 #[derive(Serialize, Deserialize)]
 struct Document<'a> {
@@ -25,107 +27,133 @@ struct Document<'a> {
 #[derive(Serialize, Deserialize)]
 struct Entry<'a> {
     record: Cow<'a, Record>,
-    /// The tower and the width, if it has a row in `embeddings`.
-    embedding: Option<(u32, u16)>,
-    /// Its role, if it has a row in `representations`.
+    /// This is there if the item has a row in the array of embeddings.
+    embedding: Option<EmbeddingEntry>,
+    /// Its role, if it has a row in the array of representations.
     role: Option<usize>,
 }
 
+/// Version 1 wrote this as a list, which serde reads into the fields in their order.
+#[derive(Serialize, Deserialize)]
+struct EmbeddingEntry {
+    tower: u32,
+    width: u16,
+}
+
 pub fn save(catalog: &Catalog, path: &Path) -> Result<()> {
-    let entries = catalog.iter().map(|item| Entry {
-        record: Cow::Borrowed(&item.record),
-        embedding: item
-            .embedding()
-            .map(|embedding| (embedding.tower, embedding.values.len() as u16)),
-        role: item.representation().map(|garment| garment.role),
-    });
+    let mut entries = Vec::with_capacity(catalog.len());
+    let mut embeddings = Vec::new();
+    let mut representations = Vec::new();
+    for item in catalog {
+        let mut entry = Entry {
+            record: Cow::Borrowed(&item.record),
+            embedding: None,
+            role: None,
+        };
+        if let Some(embedding) = item.embedding() {
+            entry.embedding = Some(EmbeddingEntry {
+                tower: embedding.tower,
+                width: embedding.values.len() as u16,
+            });
+            embeddings.push(&*embedding.values);
+        }
+        if let Some(garment) = item.representation() {
+            entry.role = Some(garment.role);
+            representations.push(garment.as_slice());
+        }
+        entries.push(entry);
+    }
+    let document = Document {
+        schema: catalog.schema.clone(),
+        items: entries,
+    };
     let arrays = [
-        Array::new(
-            "representations",
-            catalog
-                .iter()
-                .filter_map(Item::representation)
-                .map(SemanticRepresentation::as_slice),
-        ),
-        Array::new(
-            "embeddings",
-            catalog
-                .iter()
-                .filter_map(Item::embedding)
-                .map(|embedding| &*embedding.values),
-        ),
+        Array::new(REPRESENTATIONS, representations),
+        Array::new(EMBEDDINGS, embeddings),
     ];
-    store::save(
-        path,
-        KIND,
-        &Document {
-            schema: catalog.schema.clone(),
-            items: entries.collect(),
-        },
-        &arrays,
-    )
+    store::save(path, KIND, &document, &arrays)
 }
 
 pub fn load(path: &Path) -> Result<Catalog> {
     let saved = Saved::open(path, KIND)?;
-    let Document {
-        schema,
-        items: entries,
-    } = saved.document()?;
-    let embeddings = || {
-        let total = entries
-            .iter()
-            .filter_map(|entry| entry.embedding)
-            .map(|(_, width)| usize::from(width))
-            .sum();
-        let values: Vec<f16> = saved.array("embeddings", &[total])?;
-        let mut rest = &values[..];
-        let mut next = |(tower, width): (u32, u16)| {
-            Some(Embedding {
-                tower,
-                values: rest.split_off(..width.into())?.into(),
-            })
+    let document: Document = saved.document()?;
+    let embeddings = read_embeddings(&saved, &document.items)?;
+    let representations = read_representations(&saved, &document)?;
+
+    let mut items: Vec<Item> = Vec::with_capacity(document.items.len());
+    let arrays = embeddings.into_iter().zip(representations);
+    for (entry, (embedding, representation)) in document.items.into_iter().zip(arrays) {
+        let mut record = entry.record.into_owned();
+        if saved.version() == 1 {
+            upgrade_from_version_1(&mut record);
+        }
+        items.push(Item {
+            record,
+            embedding,
+            representation,
+        });
+    }
+    moved::find_photos(&mut items, path);
+    Catalog::from_items(items).map_err(|cause| saved.damaged(cause))
+}
+
+fn upgrade_from_version_1(record: &mut Record) {
+    record.id = ids::escaped(&record.id).into_owned();
+    for alias in &mut record.aliases {
+        *alias = ids::escaped(alias).into_owned();
+    }
+}
+
+/// Each entry's embedding, if it has one.
+fn read_embeddings(saved: &Saved, entries: &[Entry]) -> Result<Vec<Option<Embedding>>> {
+    let mut total = 0;
+    for embedding in entries.iter().flat_map(|entry| &entry.embedding) {
+        total += usize::from(embedding.width);
+    }
+    let values: Vec<f16> = saved.array(EMBEDDINGS, &[total])?;
+
+    let mut embeddings = Vec::with_capacity(entries.len());
+    let mut start = 0;
+    for entry in entries {
+        let Some(embedding) = &entry.embedding else {
+            embeddings.push(None);
+            continue;
         };
-        Result::<Vec<_>>::Ok(
-            entries
-                .iter()
-                .map(|entry| entry.embedding.and_then(&mut next))
-                .collect(),
-        )
-    };
-    let representations = || {
-        let (count, width) = (
-            entries.iter().filter(|entry| entry.role.is_some()).count(),
-            schema.as_ref().map_or(1, Schema::dimensions),
-        );
-        let values: Vec<f32> = saved.array("representations", &[count, width])?;
-        let mut rows = values.chunks(width);
-        let mut next = |role| match schema
-            .as_ref()
-            .filter(|schema| role < schema.roles().len())
-            .zip(rows.next())
-        {
-            Some((schema, row)) => SemanticRepresentation::checked(schema, role, row.to_vec())
-                .map_err(|cause| saved.damaged(cause)),
-            None => Err(saved.damaged("an item's role is not in its schema")),
+        let end = start + usize::from(embedding.width);
+        embeddings.push(Some(Embedding {
+            tower: embedding.tower,
+            values: values[start..end].into(),
+        }));
+        start = end;
+    }
+    Ok(embeddings)
+}
+
+/// Each entry's representation, if it has one.
+fn read_representations(
+    saved: &Saved,
+    document: &Document,
+) -> Result<Vec<Option<SemanticRepresentation>>> {
+    let entries = &document.items;
+    let count = entries.iter().filter(|entry| entry.role.is_some()).count();
+    let width = document.schema.as_ref().map_or(1, Schema::dimensions);
+    let values: Vec<f32> = saved.array(REPRESENTATIONS, &[count, width])?;
+
+    let mut representations = Vec::with_capacity(entries.len());
+    let mut start = 0;
+    for entry in entries {
+        let Some(role) = entry.role else {
+            representations.push(None);
+            continue;
         };
-        entries
-            .iter()
-            .map(|entry| entry.role.map(&mut next).transpose())
-            .collect::<Result<Vec<_>>>()
-    };
-    let (embeddings, representations) = rayon::join(embeddings, representations);
-    let item = |((entry, embedding), representation): ((Entry, _), _)| Item {
-        record: entry.record.into_owned(),
-        embedding,
-        representation,
-    };
-    Catalog::from_items(
-        entries
-            .into_iter()
-            .zip(embeddings?)
-            .zip(representations?)
-            .map(item),
-    )
-    .map_err(|cause| saved.damaged(cause))
+        let schema = match &document.schema {
+            Some(schema) if role < schema.roles().len() => schema,
+            _ => return Err(saved.damaged("an item's role is not in its schema")),
+        };
+        let row = values[start..start + width].to_vec();
+        let garment = SemanticRepresentation::checked(schema, role, row);
+        representations.push(Some(garment.map_err(|cause| saved.damaged(cause))?));
+        start += width;
+    }
+    Ok(representations)
 }

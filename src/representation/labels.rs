@@ -1,7 +1,9 @@
 //! What a caller already knows about a garment.
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::Result;
-use crate::schema::{CATEGORY, Schema};
+use crate::schema::{CATEGORY, Schema, fold};
 
 /// What is already known about a garment. A label wins over the photo.
 ///
@@ -10,9 +12,11 @@ use crate::schema::{CATEGORY, Schema};
 /// ```
 /// let labels = sartor::Labels::new().category("shirt").with("colour", "navy|white");
 /// ```
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Labels {
     pub(crate) role: Option<String>,
+    /// Each attribute's name, with its label.
     pub(crate) values: Vec<(String, String)>,
 }
 
@@ -23,11 +27,9 @@ impl Labels {
     }
 
     /// Gives the role, such as `top`.
-    pub fn role(self, role: impl Into<String>) -> Self {
-        Self {
-            role: Some(role.into()),
-            ..self
-        }
+    pub fn role(mut self, role: impl Into<String>) -> Self {
+        self.role = Some(role.into());
+        self
     }
 
     /// Gives the category, which also settles the role where none is given.
@@ -41,26 +43,72 @@ impl Labels {
         self
     }
 
-    /// Any name that the schema lacks is an error.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.role.is_none() && self.values.is_empty()
+    }
+
+    /// Adds `newer` labels, which replace those for the same attributes. With a schema, `color`
+    /// is known to be the same attribute as `colour`.
+    pub(crate) fn update(&mut self, newer: Self, schema: Option<&Schema>) {
+        for (name, _) in &newer.values {
+            let attribute = attribute_key(name, schema);
+            self.values
+                .retain(|(own, _)| attribute_key(own, schema) != attribute);
+            if attribute == CATEGORY {
+                // The role that went with the old category must not outvote the new one.
+                self.role = None;
+            }
+        }
+        self.values.extend(newer.values);
+        if newer.role.is_some() {
+            self.role = newer.role;
+        }
+    }
+
+    /// Finds the labels in a schema. Any name that it lacks is an error.
     pub(crate) fn resolve(&self, schema: &Schema) -> Result<ResolvedLabels> {
-        let mut given = ResolvedLabels {
-            role: self
-                .role
-                .as_deref()
-                .map(|role| schema.role_index(role))
-                .transpose()?,
-            ..ResolvedLabels::default()
-        };
+        let mut resolved = ResolvedLabels::default();
+        if let Some(role) = &self.role {
+            resolved.role = Some(schema.role_index(role)?);
+        }
         for (attribute, label) in &self.values {
             let attribute = schema.attribute_index(attribute)?;
             for element in schema.find_elements(attribute, label) {
-                given.elements.push((
-                    attribute,
-                    element.or_else(|name| schema.element_index(attribute, name))?,
-                ));
+                let element = element.or_else(|name| schema.element_index(attribute, name))?;
+                resolved.elements.push((attribute, element));
             }
         }
-        Ok(given)
+        Ok(resolved)
+    }
+
+    /// Finds the labels that a schema knows. `unknown` gets the name and the label of each other.
+    pub(crate) fn resolve_known<'a>(
+        &'a self,
+        schema: &Schema,
+        mut unknown: impl FnMut(&'a str, &'a str),
+    ) -> ResolvedLabels {
+        let mut resolved = ResolvedLabels::default();
+        if let Some(role) = &self.role {
+            resolved.role = schema.find_role(role);
+            if resolved.role.is_none() {
+                unknown("role", role);
+            }
+        }
+        for (name, label) in &self.values {
+            match Self::new().with(name, label).resolve(schema) {
+                Ok(one) => resolved.elements.extend(one.elements),
+                Err(_) => unknown(name, label),
+            }
+        }
+        resolved
+    }
+}
+
+/// Text that is equal for all the names of one attribute.
+fn attribute_key(name: &str, schema: Option<&Schema>) -> String {
+    match schema.and_then(|schema| schema.attribute(name)) {
+        Some(attribute) => fold(&attribute.name),
+        None => fold(name),
     }
 }
 
@@ -68,13 +116,14 @@ impl Labels {
 #[derive(Clone, Debug, Default)]
 pub struct ResolvedLabels {
     pub role: Option<usize>,
-    /// `(attribute, element within it)`
+    /// Each labelled attribute's position, with the element's position within it.
     pub elements: Vec<(usize, usize)>,
     /// What the item's own words call it, if that is something with no role, such as gloves.
     pub not_clothes: Option<String>,
 }
 
 impl ResolvedLabels {
+    /// The elements that are given for one attribute.
     pub fn of(&self, attribute: usize) -> impl Iterator<Item = usize> {
         self.elements
             .iter()
@@ -82,12 +131,19 @@ impl ResolvedLabels {
             .map(|&(_, element)| element)
     }
 
+    /// Whether any element is given for this attribute.
+    pub fn gives(&self, attribute: usize) -> bool {
+        self.of(attribute).next().is_some()
+    }
+
     /// The role that was given, or else the one that the category implies.
     pub fn settled_role(&self, schema: &Schema) -> Option<usize> {
-        self.role.or_else(|| {
-            let category = schema.category()?;
-            self.of(category)
-                .find_map(|element| schema.only_role(schema.segment(category).start + element))
-        })
+        if self.role.is_some() {
+            return self.role;
+        }
+        let category = schema.category()?;
+        let start = schema.segment(category).start;
+        self.of(category)
+            .find_map(|element| schema.only_role(start + element))
     }
 }

@@ -36,6 +36,10 @@ pub enum Output {
     Model,
     /// A saved [`AttributeClassifier`](crate::AttributeClassifier).
     Classifier,
+    /// The weights that find garments in a photo of a person.
+    Finder,
+    /// The weights that say which occasions and weather a garment suits.
+    Occasions,
     /// An HTML page.
     Page,
     /// JSON lines with each item's vector.
@@ -64,6 +68,8 @@ impl Output {
             "catalogue" => Some(Self::Catalog),
             "model" => Some(Self::Model),
             "classifier" => Some(Self::Classifier),
+            "finder" => Some(Self::Finder),
+            "occasion model" => Some(Self::Occasions),
             _ => None,
         }
     }
@@ -99,6 +105,8 @@ impl Output {
             Self::Catalog => "a sartor catalogue file",
             Self::Model => "a sartor model file",
             Self::Classifier => "a sartor classifier file",
+            Self::Finder => "a sartor finder file",
+            Self::Occasions => "a sartor occasion model file",
             Self::Page => "an HTML page",
             Self::Vectors => "a file of exported vectors",
             Self::Looks => "a file of looks",

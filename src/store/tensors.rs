@@ -45,11 +45,8 @@ pub struct TensorFile {
 impl TensorFile {
     /// `kind` says what the file should be, for messages.
     pub fn open(path: &Path, kind: &str) -> Result<Self> {
-        Self::new(
-            path,
-            kind,
-            Box::new(File::open(path).map_err(Error::io(path))?),
-        )
+        let file = File::open(path).map_err(Error::io(path))?;
+        Self::new(path, kind, Box::new(file))
     }
 
     pub fn embedded(bytes: &'static [u8], kind: &str) -> Result<Self> {
@@ -57,20 +54,13 @@ impl TensorFile {
     }
 
     fn new(path: &Path, kind: &str, mut source: Box<dyn Source>) -> Result<Self> {
-        let io = Error::io(path);
-        let foreign = || Error::file(path, format!("not a {kind} file, or damaged at its start"));
-        let length = source.seek(SeekFrom::End(0)).map_err(io)?;
-        source.rewind().map_err(io)?;
-        let mut prefix = [0; 8];
-        source.read_exact(&mut prefix).map_err(|_| foreign())?;
-        let header_bytes = u64::from_le_bytes(prefix);
-        if header_bytes > MAX_HEADER_BYTES {
-            return Err(foreign());
-        }
-        let mut json = vec![0; header_bytes as usize];
-        source.read_exact(&mut json).map_err(|_| foreign())?;
-        let header: Metadata = serde_json::from_slice(&json).map_err(|_| foreign())?;
-        let data_start = 8 + header_bytes;
+        let length = source.seek(SeekFrom::End(0)).map_err(Error::io(path))?;
+        source.rewind().map_err(Error::io(path))?;
+        let Some(header) = read_header(&mut source) else {
+            let reason = format!("not a {kind} file, or damaged at its start");
+            return Err(Error::file(path, reason));
+        };
+        let data_start = source.stream_position().map_err(Error::io(path))?;
         let expected = data_start.saturating_add(header.data_len() as u64);
         if length != expected {
             let reason =
@@ -90,11 +80,8 @@ impl TensorFile {
     }
 
     pub fn note(&self, key: &str) -> Option<&str> {
-        self.header
-            .metadata()
-            .as_ref()?
-            .get(key)
-            .map(String::as_str)
+        let notes = self.header.metadata().as_ref()?;
+        notes.get(key).map(String::as_str)
     }
 
     fn info(&self, name: &str) -> Result<&TensorInfo> {
@@ -105,13 +92,10 @@ impl TensorFile {
 
     pub fn shape<const D: usize>(&self, name: &str) -> Result<[usize; D]> {
         let shape = &self.info(name)?.shape;
-        let wrong = |_| {
-            Error::file(
-                &self.path,
-                format!("tensor {name} has shape {shape:?}, not {D} dimensions"),
-            )
-        };
-        shape[..].try_into().map_err(wrong)
+        shape.as_slice().try_into().map_err(|_| {
+            let reason = format!("tensor {name} has shape {shape:?}, not {D} dimensions");
+            Error::file(&self.path, reason)
+        })
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -122,16 +106,18 @@ impl TensorFile {
     pub fn read<T: Stored>(&self, name: &str, shape: &[usize]) -> Result<(Vec<T>, u32)> {
         let info = self.info(name)?;
         if info.dtype != T::DTYPE || info.shape != shape {
-            let (found, expected) = ((info.dtype, &info.shape), (T::DTYPE, shape));
-            return Err(Error::file(
-                &self.path,
-                format!("tensor {name} is {found:?}, and should be {expected:?}"),
-            ));
+            let reason = format!(
+                "tensor {name} is {:?} {:?}, and should be {:?} {shape:?}",
+                info.dtype,
+                info.shape,
+                T::DTYPE
+            );
+            return Err(Error::file(&self.path, reason));
         }
-        let mut values: Vec<T> =
-            bytemuck::try_zeroed_vec(shape.iter().product()).map_err(|()| {
-                Error::file(&self.path, format!("tensor {name} does not fit in memory"))
-            })?;
+        let Ok(mut values) = bytemuck::try_zeroed_vec::<T>(shape.iter().product()) else {
+            let reason = format!("tensor {name} does not fit in memory");
+            return Err(Error::file(&self.path, reason));
+        };
         let bytes = bytemuck::cast_slice_mut(&mut values);
         let mut source = self.source.lock().unwrap_or_else(PoisonError::into_inner);
         let start = SeekFrom::Start(self.data_start + info.data_offsets.0 as u64);
@@ -143,4 +129,17 @@ impl TensorFile {
         let checksum = crc32fast::hash(bytes);
         Ok((values, checksum))
     }
+}
+
+/// A file starts with the length of its header, in eight bytes, and then the header as JSON.
+fn read_header(source: &mut impl Read) -> Option<Metadata> {
+    let mut length = [0; 8];
+    source.read_exact(&mut length).ok()?;
+    let length = u64::from_le_bytes(length);
+    if length > MAX_HEADER_BYTES {
+        return None;
+    }
+    let mut json = vec![0; length as usize];
+    source.read_exact(&mut json).ok()?;
+    serde_json::from_slice(&json).ok()
 }
