@@ -7,6 +7,8 @@ mod encoder;
 mod error;
 mod facts;
 mod finder;
+#[cfg(feature = "download")]
+mod http;
 mod math;
 mod metrics;
 mod model;
@@ -17,6 +19,7 @@ mod report;
 mod representation;
 pub mod schema;
 mod search;
+mod simd;
 mod store;
 mod train;
 mod wardrobe;

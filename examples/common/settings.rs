@@ -2,6 +2,8 @@
 
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -55,8 +57,8 @@ pub struct Common {
     /// Threads for the encoder
     #[arg(long, value_name = "N")]
     threads: Option<usize>,
-    /// The fastest CPU kernel to allow; int8 turns AMX off
-    #[arg(long, value_enum, default_value = "amx")]
+    /// The last CPU kernel to consider; amx is experimental
+    #[arg(long, value_enum, default_value = "int8")]
     kernel: KernelName,
 }
 
@@ -73,13 +75,13 @@ impl Common {
     }
 
     pub fn encoder(&self) -> Result<Encoder> {
-        let kernel = [
-            Kernel::Burn,
-            Kernel::Portable,
-            Kernel::Bf16,
-            Kernel::Int8,
-            Kernel::Amx,
-        ][self.kernel as usize];
+        let kernel = match self.kernel {
+            KernelName::Burn => Kernel::Burn,
+            KernelName::Portable => Kernel::Portable,
+            KernelName::Bf16 => Kernel::Bf16,
+            KernelName::Int8 => Kernel::Int8,
+            KernelName::Amx => Kernel::Amx,
+        };
         let mut builder = Encoder::builder(&self.device()?)
             .offline(self.offline)
             .max_kernel(kernel)
@@ -120,45 +122,108 @@ impl Common {
 
     /// Prints `text` for people, or `object` with `--json`.
     pub fn print(&self, text: impl std::fmt::Display, object: Value) -> Result {
-        let mut out = std::io::stdout();
-        match if self.json {
-            writeln!(out, "{object}")
+        let output = if self.json {
+            printable_json(&object)
         } else {
-            writeln!(out, "{text}")
-        } {
-            Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(()),
+            printable(&text.to_string())
+        };
+        match writeln!(std::io::stdout(), "{output}") {
+            // The reader has stopped early, as `head` does.
+            Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+            outcome => Ok(outcome?),
         }
     }
 }
 
-/// A bar on a terminal, and elsewhere a line every few seconds.
-fn progress_bar() -> impl Fn(Progress) + Send + Sync {
-    let state = std::sync::Mutex::new((None::<ProgressBar>, std::time::Instant::now()));
-    move |Progress {
-              stage, done, total, ..
-          }| {
-        let (what, count) = match stage {
-            Stage::Download => ("downloading the encoder", "{bytes}/{total_bytes}"),
-            Stage::Phrases => ("encoding phrases", "{pos}/{len}"),
-            _ => ("encoding photos", "{pos}/{len}"),
-        };
-        let Ok(mut state) = state.lock() else { return };
-        let style = || {
-            ProgressStyle::with_template(&format!("{what} {{wide_bar}} {count} {{eta}}"))
-                .unwrap_or(ProgressStyle::default_bar())
-        };
-        let bar = state
-            .0
-            .get_or_insert_with(|| ProgressBar::new(total).with_style(style()))
-            .clone();
+/// Whether a terminal would act on this character, or reorder the text around it.
+fn is_unsafe_to_print(character: char) -> bool {
+    let changes_direction = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    changes_direction || (character.is_control() && character != '\n' && character != '\t')
+}
+
+/// The text with its control characters spelt out, because ids and labels come from users' files.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if is_unsafe_to_print(character) {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+/// JSON escapes only the lowest control characters by itself. Escaping more keeps its meaning.
+fn printable_json(object: &Value) -> String {
+    let mut shown = String::new();
+    for character in object.to_string().chars() {
+        if is_unsafe_to_print(character) {
+            shown += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+/// A progress callback that draws a bar on a terminal, and elsewhere prints a line now and then.
+pub fn progress_bar() -> impl Fn(Progress) + Send + Sync {
+    let display = Mutex::new(ProgressDisplay {
+        bar: None,
+        last_line: Instant::now(),
+    });
+    move |progress| {
+        if let Ok(mut display) = display.lock() {
+            display.show(progress);
+        }
+    }
+}
+
+struct ProgressDisplay {
+    /// The bar of the work that is under way, with its stage.
+    bar: Option<(Stage, ProgressBar)>,
+    last_line: Instant,
+}
+
+impl ProgressDisplay {
+    fn show(&mut self, progress: Progress) {
+        let Progress {
+            stage, done, total, ..
+        } = progress;
+        if let Some((_, finished)) = self.bar.take_if(|(shown, _)| *shown != stage) {
+            finished.finish_and_clear();
+        }
+        let (_, bar) = self
+            .bar
+            .get_or_insert_with(|| (stage, new_bar(stage, total)));
         bar.set_position(done);
         if done == total {
             bar.finish_and_clear();
-            state.0 = None;
-        } else if bar.is_hidden() && state.1.elapsed().as_secs() >= 5 {
-            eprintln!("{what}: {done} of {total}");
-            state.1 = std::time::Instant::now();
+            self.bar = None;
+        } else if bar.is_hidden() && self.last_line.elapsed() >= Duration::from_secs(5) {
+            eprintln!("{}: {done} of {total}", activity(stage));
+            self.last_line = Instant::now();
         }
     }
+}
+
+fn activity(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Download => "downloading the encoder",
+        Stage::Phrases => "encoding phrases",
+        Stage::Looks => "completing looks",
+        _ => "encoding photos",
+    }
+}
+
+fn new_bar(stage: Stage, total: u64) -> ProgressBar {
+    let count = if stage == Stage::Download {
+        "{bytes}/{total_bytes}"
+    } else {
+        "{pos}/{len}"
+    };
+    let template = format!("{} {{wide_bar}} {count} {{eta}}", activity(stage));
+    let style = ProgressStyle::with_template(&template).expect("the template is valid");
+    ProgressBar::new(total).with_style(style)
 }

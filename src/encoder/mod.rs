@@ -1,338 +1,206 @@
 //! SigLIP: photos and phrases to embeddings.
+//!
+//! The network is written once, in `siglip`, over the few operations in `ops`. `kernel` chooses
+//! among three implementations of those: `plain` for any Burn device, `portable` for any CPU, and
+//! `packed` for CPUs with AVX-512 and bf16.
 
-#[cfg(feature = "download")]
-mod download;
+mod builder;
 mod embedding;
-mod hub;
 mod kernel;
+mod loading;
 mod ops;
 #[cfg(target_arch = "x86_64")]
 mod packed;
+mod patches;
 mod plain;
 mod portable;
 mod siglip;
+mod stream;
+mod weights;
 #[cfg(feature = "words")]
 mod words;
 
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::Arc;
 
 use burn::tensor::Device;
 use image::RgbImage;
-use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::error::{Error, Result, require};
 use crate::photo::Photo;
-use crate::progress::{Listener, Progress, Stage};
-use crate::store::TensorFile;
+pub use crate::simd::InstructionSet;
+use crate::simd::Simd;
+pub use builder::EncoderBuilder;
 pub use embedding::Embedding;
+use kernel::AnyOps;
 pub use kernel::Kernel;
-use kernel::{AnyOps, with_ops};
-use siglip::{ImageTower, Tower};
-
-/// Photos in flight for each thread, which bounds memory.
-const PHOTOS_PER_THREAD: usize = 16;
-
-/// Settings for an [`Encoder`], from [`Encoder::builder`].
-#[derive(Clone, Debug)]
-pub struct EncoderBuilder {
-    device: Device,
-    folder: Option<PathBuf>,
-    offline: bool,
-    threads: Option<usize>,
-    max_kernel: Kernel,
-    listener: Listener,
-}
-
-impl EncoderBuilder {
-    /// Reads `model.safetensors` from this folder, and never downloads. Heads made from words
-    /// also need `tokenizer.json` there.
-    pub fn weights_folder(self, folder: impl Into<PathBuf>) -> Self {
-        Self {
-            folder: Some(folder.into()),
-            ..self
-        }
-    }
-
-    /// Uses only what is in the cache, as `HF_HUB_OFFLINE=1` does.
-    pub fn offline(self, offline: bool) -> Self {
-        Self { offline, ..self }
-    }
-
-    /// Runs on a pool of this many threads, in place of rayon's global one.
-    pub fn threads(self, threads: usize) -> Self {
-        Self {
-            threads: Some(threads),
-            ..self
-        }
-    }
-
-    /// Uses nothing faster than this. Below [`Kernel::Amx`], the process is never asked for AMX.
-    pub fn max_kernel(self, max_kernel: Kernel) -> Self {
-        Self { max_kernel, ..self }
-    }
-
-    /// Reports downloads and batches. It may be called from any thread.
-    pub fn progress(self, callback: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        Self {
-            listener: Listener(Some(Arc::new(callback))),
-            ..self
-        }
-    }
-
-    /// The encoder. Its weights are fetched and loaded when they are first needed, or by
-    /// [`Encoder::load`].
-    pub fn build(self) -> Result<Encoder> {
-        require(
-            self.threads
-                .is_none_or(|threads| (1..=1024).contains(&threads)),
-            "threads",
-            "must be from 1 to 1024",
-        )?;
-        let pool = self
-            .threads
-            .map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build());
-        let pool = pool
-            .transpose()
-            .map_err(|cause| Error::invalid("threads", cause))?;
-        Ok(Encoder(Arc::new(Shared {
-            settings: self,
-            pool,
-            image: OnceLock::new(),
-            loading: Mutex::new(()),
-        })))
-    }
-}
+use loading::LoadOnce;
+#[allow(unused_imports)]
+pub(crate) use patches::{Encoded, PatchTokens, TokenRequest};
+use siglip::ImageModel;
+pub(crate) use stream::Prepared;
+use weights::pinned;
 
 /// The frozen network that turns a photo into an [`Embedding`]: SigLIP base, at 224 pixels.
 ///
-/// [`AttributeClassifier::pretrained`](crate::AttributeClassifier::pretrained) makes its own.
-/// Clones share the weights.
+/// It has two halves, called towers: one reads photos, and the other reads phrases.
+/// [`AttributeClassifier::pretrained`](crate::AttributeClassifier::pretrained) makes its own
+/// encoder. Clones share the weights.
 #[derive(Clone)]
-pub struct Encoder(Arc<Shared>);
+pub struct Encoder {
+    shared: Arc<Shared>,
+}
 
 struct Shared {
     settings: EncoderBuilder,
-    pool: Option<rayon::ThreadPool>,
-    image: OnceLock<Box<dyn Tower<RgbImage>>>,
-    loading: Mutex<()>,
+    simd: Simd,
+    pool: Option<ThreadPool>,
+    image_tower: LoadOnce<Box<dyn ImageModel>>,
+    #[cfg(feature = "words")]
+    phrase_reader: LoadOnce<words::PhraseReader>,
+}
+
+impl EncoderBuilder {
+    /// The encoder. Its weights are fetched and loaded when they are first needed, or by
+    /// [`Encoder::load`].
+    pub fn build(self) -> Result<Encoder> {
+        let mut pool = None;
+        if let Some(threads) = self.threads {
+            let in_range = (1..=1024).contains(&threads);
+            require(in_range, "threads", "must be from 1 to 1024")?;
+            pool = Some(thread_pool(threads)?);
+        }
+        let simd = match self.instruction_set {
+            None => Simd::best(),
+            Some(set) => Simd::new(set).ok_or_else(|| {
+                Error::invalid("instruction_set", format!("this CPU lacks {set:?}"))
+            })?,
+        };
+        let shared = Shared {
+            settings: self,
+            simd,
+            pool,
+            image_tower: LoadOnce::new(),
+            #[cfg(feature = "words")]
+            phrase_reader: LoadOnce::new(),
+        };
+        Ok(Encoder {
+            shared: Arc::new(shared),
+        })
+    }
+}
+
+fn thread_pool(threads: usize) -> Result<ThreadPool> {
+    let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+    pool.map_err(|cause| Error::invalid("threads", cause))
 }
 
 impl std::fmt::Debug for Encoder {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("Encoder").field(&self.0.settings).finish()
+        f.debug_tuple("Encoder").field(self.settings()).finish()
     }
 }
 
 impl Encoder {
     /// The default settings on this device.
     pub fn builder(device: &Device) -> EncoderBuilder {
-        let (device, listener) = (device.clone(), Listener::default());
-        EncoderBuilder {
-            device,
-            folder: None,
-            offline: false,
-            threads: None,
-            max_kernel: Kernel::Amx,
-            listener,
-        }
+        EncoderBuilder::new(device)
     }
 
     /// Downloads and loads the image tower now, so that the first photo does not wait for it.
     pub fn load(&self) -> Result<()> {
-        self.image_tower().map(drop)
+        self.image_tower()?;
+        Ok(())
     }
 
     /// The code that this encoder runs on.
     pub fn kernel(&self) -> Kernel {
-        self.ops().0
+        self.ops().kernel()
+    }
+
+    /// The CPU instructions that its kernel was chosen for.
+    pub fn instruction_set(&self) -> InstructionSet {
+        self.shared.simd.instruction_set()
     }
 
     /// The embedding of one photo.
     pub fn embed<'a>(&self, photo: impl Into<Photo<'a>>) -> Result<Embedding> {
-        let tower = self.image_tower()?;
-        let pixels = photo.into().pixels(tower.input_size() as u32)?;
-        Embedding::new(
-            tower.checksum(),
-            self.on_pool(|| tower.embed(&[pixels]))?.concat(),
-        )
+        let pixels = photo.into().pixels(self.input_side()?)?;
+        let mut encoded = self.encode(&[pixels], None)?;
+        Ok(encoded.remove(0).embedding)
     }
 
     /// The embedding of each photo, or why it has none. Only a few photos are in memory at once.
     ///
     /// # Errors
-    /// The outer error is the encoder's own: no weights, or a failed device.
+    /// The outer error is the encoder's own: no weights, a failed device, or cancellation.
     pub fn embed_batch<'a>(
         &self,
         photos: impl IntoIterator<Item = impl Into<Photo<'a>>>,
     ) -> Result<Vec<Result<Embedding>>> {
         let photos: Vec<Photo> = photos.into_iter().map(Into::into).collect();
-        let mut results = Vec::with_capacity(photos.len());
-        let prepare = |photo: &Photo, side| Ok(((), Prepared::Pixels(photo.pixels(side)?)));
-        self.stream(&photos, prepare, |chunk| {
-            results.extend(
-                chunk
-                    .into_iter()
-                    .map(|result| result.map(|((), embedding)| embedding)),
-            );
-            Ok(())
-        })?;
-        Ok(results)
+        let mut embeddings = Vec::with_capacity(photos.len());
+        self.stream(
+            &photos,
+            |photo, side| Ok(((), Prepared::Pixels(photo.pixels(side)?))),
+            |chunk| {
+                for outcome in chunk {
+                    embeddings.push(outcome.map(|((), embedding)| embedding));
+                }
+                Ok(())
+            },
+        )?;
+        Ok(embeddings)
     }
 
-    /// Encodes `sources` a chunk at a time, while the next chunk is prepared, and hands each
-    /// chunk's results to `sink` in order. `prepare` is given the side that pixels must have.
-    pub(crate) fn stream<S: Sync, T: Send>(
+    /// Encodes images whose sides are [`Self::input_side`]. Those that `request` wants come with
+    /// their patch tokens.
+    pub(crate) fn encode(
         &self,
-        sources: &[S],
-        prepare: impl Fn(&S, u32) -> Result<(T, Prepared)> + Sync,
-        mut sink: impl FnMut(Vec<Result<(T, Embedding)>>) -> Result<()>,
-    ) -> Result<()> {
-        if sources.is_empty() {
-            return Ok(());
+        images: &[RgbImage],
+        request: Option<&TokenRequest>,
+    ) -> Result<Vec<Encoded>> {
+        self.settings().cancel.check()?;
+        if images.is_empty() {
+            return Ok(Vec::new());
         }
         let tower = self.image_tower()?;
-        let prepare = |chunk: &[S]| {
-            chunk
-                .par_iter()
-                .map(|source| prepare(source, tower.input_size() as u32))
-                .collect()
-        };
-        let encode = |chunk: Vec<Result<(T, Prepared)>>| {
-            let mut images = Vec::new();
-            let mut set_aside = |(tag, prepared)| match prepared {
-                Prepared::Known(embedding) => (tag, Some(embedding)),
-                Prepared::Pixels(pixels) => {
-                    images.push(pixels);
-                    (tag, None)
-                }
-            };
-            let waiting: Vec<_> = chunk
-                .into_iter()
-                .map(|prepared| prepared.map(&mut set_aside))
-                .collect();
-            let mut vectors = tower.embed(&images)?.into_iter();
-            let mut fresh = || Embedding::new(tower.checksum(), vectors.next().unwrap_or_default());
-            let mut finish =
-                |(tag, known): (T, Option<_>)| Ok((tag, known.map_or_else(&mut fresh, Ok)?));
-            Ok::<_, Error>(
-                waiting
-                    .into_iter()
-                    .map(|waiting| waiting.and_then(&mut finish))
-                    .collect(),
-            )
-        };
-        let mut chunks =
-            sources.chunks(PHOTOS_PER_THREAD * self.on_pool(rayon::current_num_threads));
-        let (mut current, mut done): (Vec<_>, _) = (Vec::new(), 0);
-        while done < sources.len() {
-            self.0
-                .settings
-                .listener
-                .report(Stage::Photos, done, sources.len());
-            done += current.len();
-            let upcoming = chunks.next().unwrap_or_default();
-            let (encoded, next) =
-                self.on_pool(|| rayon::join(|| encode(current), || prepare(upcoming)));
-            sink(encoded?)?;
-            current = next;
+        self.on_pool(|| tower.encode(images, request))
+    }
+
+    /// The width and height in pixels of the images that it takes.
+    pub(crate) fn input_side(&self) -> Result<u32> {
+        match self.settings().folder {
+            None => Ok(pinned::IMAGE_SIDE),
+            Some(_) => Ok(self.image_tower()?.input_side() as u32),
         }
-        self.0.settings.listener.report(Stage::Photos, done, done);
-        Ok(())
     }
 
     /// The checksum that this encoder's photo embeddings carry.
     pub(crate) fn checksum(&self) -> Result<u32> {
-        match self.0.settings.folder {
-            None => Ok(hub::IMAGE_CHECKSUM),
+        match self.settings().folder {
+            None => Ok(pinned::IMAGE_TOWER.checksum),
             Some(_) => Ok(self.image_tower()?.checksum()),
         }
     }
 
     pub(crate) fn device(&self) -> &Device {
-        &self.0.settings.device
+        &self.settings().device
     }
 
+    /// Runs `work` where its parallel parts will use this encoder's threads.
     pub(crate) fn on_pool<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        match &self.0.pool {
+        match &self.shared.pool {
             Some(pool) => pool.install(work),
             None => work(),
         }
     }
 
-    fn ops(&self) -> (Kernel, AnyOps) {
-        AnyOps::choose(self.device(), self.0.settings.max_kernel)
+    fn settings(&self) -> &EncoderBuilder {
+        &self.shared.settings
     }
 
-    fn file(&self, file: &hub::Pinned) -> Result<PathBuf> {
-        let EncoderBuilder {
-            folder,
-            offline,
-            listener,
-            ..
-        } = &self.0.settings;
-        match folder {
-            Some(folder) => Ok(folder.join(file.name)),
-            None => hub::Hub::from_environment(*offline)?.fetch(file, listener),
-        }
+    fn ops(&self) -> AnyOps {
+        AnyOps::choose(self.device(), self.settings().max_kernel, self.shared.simd)
     }
-
-    /// Loads a tower. One from the cache must have the checksum `pinned`.
-    fn tower<Input>(
-        &self,
-        pinned: u32,
-        load: impl FnOnce(&TensorFile, AnyOps) -> Result<Box<dyn Tower<Input>>> + Send,
-    ) -> Result<Box<dyn Tower<Input>>> {
-        let file = TensorFile::open(&self.file(&hub::WEIGHTS)?, "safetensors")?;
-        // A pool of its own, waited for by a thread of its own. A rayon worker that waits runs
-        // other jobs meanwhile, and one of those could be a photo that needs this same tower.
-        let threads = self
-            .0
-            .settings
-            .threads
-            .unwrap_or_else(rayon::current_num_threads)
-            .min(4);
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .map_err(|cause| Error::invalid("threads", cause))?;
-        let loaded = std::thread::scope(|scope| {
-            scope
-                .spawn(|| pool.install(|| load(&file, self.ops().1)))
-                .join()
-        });
-        let tower = loaded.map_err(|_| {
-            Error::Device("the device failed while the encoder was loaded".into())
-        })??;
-        if self.0.settings.folder.is_none() && tower.checksum() != pinned {
-            return Err(Error::file(
-                file.path(),
-                "damaged in the cache; delete it, and it will be downloaded again",
-            ));
-        }
-        Ok(tower)
-    }
-
-    fn image_tower(&self) -> Result<&dyn Tower<RgbImage>> {
-        let _only_loader = self
-            .0
-            .loading
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        if let Some(tower) = self.0.image.get() {
-            return Ok(tower.as_ref());
-        }
-        let tower = self.tower(
-            hub::IMAGE_CHECKSUM,
-            |file, ops| with_ops!(ops, ops => Ok(Box::new(ImageTower::load(file, ops)?))),
-        )?;
-        Ok(self.0.image.get_or_init(|| tower).as_ref())
-    }
-}
-
-/// A photo on its way into [`Encoder::stream`].
-pub(crate) enum Prepared {
-    Pixels(RgbImage),
-    /// It has been encoded before.
-    Known(Embedding),
 }

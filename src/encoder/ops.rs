@@ -8,8 +8,14 @@ pub const NORM_EPSILON: f32 = 1e-6;
 /// The width of an attention head, in SigLIP's base and large models.
 pub const HEAD_WIDTH: usize = 64;
 
-/// `[sequences, tokens, width]`
-pub type Shape = [usize; 3];
+/// The size of a batch. A sequence is the tokens of one image or phrase.
+#[derive(Clone, Copy, Debug)]
+pub struct Shape {
+    pub sequences: usize,
+    pub tokens: usize,
+    /// The length of a token.
+    pub width: usize,
+}
 
 /// Whether a layer may trade precision for speed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,9 +40,14 @@ pub trait Ops: Send + Sync + 'static {
     type Linear: Send + Sync;
     type Norm: Send + Sync;
 
-    /// How many sequences one pass takes. With 1, each thread runs passes of its own.
-    fn batch(&self) -> usize {
+    /// How many sequences one pass takes.
+    fn batch_size(&self) -> usize {
         1
+    }
+
+    /// How many passes are worth running at once. On a CPU, each thread runs its own.
+    fn concurrent_passes(&self) -> usize {
+        rayon::current_num_threads()
     }
 
     /// `weight` is `[outputs, inputs]`.
@@ -45,9 +56,25 @@ pub trait Ops: Send + Sync + 'static {
 
     fn set_stream(&self, values: &[f32], shape: Shape, out: &mut Self::Stream);
     fn set_operand(&self, values: &[f32], shape: Shape, out: &mut Self::Operand);
+
+    /// Gives every sequence of the stream the same `values`.
+    fn repeat_stream(&self, values: &[f32], shape: Shape, out: &mut Self::Stream) {
+        self.set_stream(&values.repeat(shape.sequences), shape, out);
+    }
+
+    /// Makes an operand of colour levels, scaled to between -1 and 1.
+    fn set_pixels(&self, levels: Vec<u8>, shape: Shape, out: &mut Self::Operand) {
+        let scaled = levels.iter().map(|&level| f32::from(level) / 127.5 - 1.0);
+        self.set_operand(&scaled.collect::<Vec<f32>>(), shape, out);
+    }
+
+    fn copy_stream(&self, stream: &Self::Stream, out: &mut Self::Stream);
+    /// All the tokens of one sequence, as `[tokens, width]`.
+    fn read_sequence(&self, stream: &Self::Stream, sequence: usize) -> Result<Vec<f32>>;
     /// The last token of each sequence.
     fn last_tokens(&self, stream: &Self::Stream) -> Result<Vec<f32>>;
 
+    /// LayerNorm.
     fn norm(&self, input: &Self::Stream, norm: &Self::Norm, out: &mut Self::Operand);
     /// `out = activation(input W + b)`. The input is mutable only to lend its scratch space.
     fn project(

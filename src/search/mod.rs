@@ -3,6 +3,7 @@
 mod block;
 mod complete;
 mod options;
+mod pool;
 mod recommend;
 mod shelf;
 mod suggest;

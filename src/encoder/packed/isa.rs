@@ -4,7 +4,7 @@ use std::arch::asm;
 use std::arch::x86_64::{__cpuid_count, _xgetbv};
 use std::marker::PhantomData;
 
-use super::panels::{Floats, Line, PANEL, Steps, TILE, VECTOR_ROWS};
+use super::panels::{Floats, Line, PANEL, Panels, Steps, TILE, VECTOR_ROWS};
 
 /// Up to 32 rows of one output panel.
 pub type Block = [Floats; 2 * TILE];
@@ -41,6 +41,10 @@ impl Isa {
         usable.then_some(Self { amx: true })
     }
 
+    pub fn is_amx(self) -> bool {
+        self.amx
+    }
+
     /// Readies this thread to multiply. Keep only one at a time, and away from rayon's joins.
     pub fn start(self) -> Multiplier {
         if self.amx {
@@ -48,7 +52,8 @@ impl Isa {
             let mut config = [0u8; 64];
             config[0] = 1;
             for tile in 0..8 {
-                (config[16 + 2 * tile], config[48 + tile]) = (64, TILE as u8);
+                config[16 + 2 * tile] = 64;
+                config[48 + tile] = TILE as u8;
             }
             // SAFETY: AMX is present and permitted, and the configuration is valid.
             unsafe { asm!("ldtilecfg [{}]", in(reg) config.as_ptr(), options(nostack, readonly)) };
@@ -82,6 +87,18 @@ pub struct Left<'a> {
     pub rows: usize,
 }
 
+impl<'a> Left<'a> {
+    pub fn from_row(matrix: &'a Panels<Line>, row: usize) -> Self {
+        Self {
+            cells: &matrix.cells[row..],
+            stride: matrix.stride,
+            rows: matrix.rows - row,
+        }
+    }
+}
+
+/// The right to multiply on this thread. It cannot be sent to another, because AMX's tiles are
+/// set up for each thread.
 pub struct Multiplier {
     amx: bool,
     thread: PhantomData<*const ()>,
@@ -113,6 +130,9 @@ macro_rules! kernel {
     }};
 }
 
+/// The AVX-512 kernel, for the dot product instruction `$dot`. It keeps 14 rows by 32 columns of
+/// sums in registers 0 to 27. Each step loads the columns' next words into 28 and 29, and copies
+/// each row's next word into every lane of 30.
 macro_rules! vector_kernel {
     ($dot:literal; $($argument:expr),+) => {
         vector_kernel!(@ $dot; $($argument),+; 0 14, 1 15, 2 16, 3 17, 4 18, 5 19, 6 20, 7 21, 8 22, 9 23, 10 24, 11 25, 12 26, 13 27)
@@ -140,8 +160,8 @@ macro_rules! vector_kernel {
     };
 }
 
-/// Tiles 0 to 3 sum, 4 and 5 hold left rows, 6 and 7 right steps. The bracketed lines handle a
-/// second 16 rows.
+/// The AMX kernel. Tiles 0 to 3 sum, 4 and 5 hold left rows, 6 and 7 right steps.
+/// The bracketed lines handle a second 16 rows.
 macro_rules! tile_kernel {
     ($($argument:expr),+; [$($zero:literal)*] [$($sum:literal)*] [$($store:literal)*]) => {
         kernel!($($argument),+;

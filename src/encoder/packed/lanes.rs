@@ -11,7 +11,44 @@ pub fn to_bf16([low, high]: Floats) -> Line {
     bytemuck::cast(_mm512_cvtne2ps_pbh(high, low))
 }
 
-/// 2^x, to a relative 4e-6. Overflows to infinity and underflows to zero.
+#[inline]
+#[target_feature(enable = "avx512bf16,avx512vnni,avx512dq")]
+pub fn splat(value: f32) -> Floats {
+    [_mm512_set1_ps(value); 2]
+}
+
+#[inline]
+#[target_feature(enable = "avx512bf16,avx512vnni,avx512dq")]
+pub fn add(a: Floats, b: Floats) -> Floats {
+    [_mm512_add_ps(a[0], b[0]), _mm512_add_ps(a[1], b[1])]
+}
+
+#[inline]
+#[target_feature(enable = "avx512bf16,avx512vnni,avx512dq")]
+pub fn multiply(a: Floats, b: Floats) -> Floats {
+    [_mm512_mul_ps(a[0], b[0]), _mm512_mul_ps(a[1], b[1])]
+}
+
+/// `a * b + c`
+#[inline]
+#[target_feature(enable = "avx512bf16,avx512vnni,avx512dq")]
+pub fn multiply_add(a: Floats, b: Floats, c: Floats) -> Floats {
+    [
+        _mm512_fmadd_ps(a[0], b[0], c[0]),
+        _mm512_fmadd_ps(a[1], b[1], c[1]),
+    ]
+}
+
+/// The sum of all 32 values.
+#[inline]
+#[target_feature(enable = "avx512bf16,avx512vnni,avx512dq")]
+pub fn total([low, high]: Floats) -> f32 {
+    _mm512_reduce_add_ps(_mm512_add_ps(low, high))
+}
+
+/// 2^x, to a relative 4e-6. It overflows to infinity and underflows to zero.
+///
+/// A polynomial gives the power of the fraction, and the whole part goes into the exponent.
 #[inline]
 #[target_feature(enable = "avx512bf16,avx512vnni,avx512dq")]
 pub fn exp2(x: __m512) -> __m512 {

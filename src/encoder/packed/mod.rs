@@ -1,25 +1,30 @@
-//! The operations in bf16 and int8, on AVX-512 and AMX.
+//! The operations in bf16 and bytes, for CPUs that have AVX-512 with bf16, and for AMX.
 //!
-//! The crate's `unsafe` is in `isa`, and here, where code compiled for AVX-512 is entered.
+//! Everything between two products stays in bf16 and in the layout that the next product reads,
+//! which is what makes this faster than `portable` on these CPUs. The `unsafe` is in `isa`, and
+//! here, where code compiled for AVX-512 is entered.
 
 mod attention;
 #[allow(unsafe_code)]
 mod isa;
 mod lanes;
-mod layers;
+mod linear;
+mod norm;
 mod panels;
-mod quantise;
+mod rounding;
 
 use super::ops::{Activation, Ops, Precision, Shape};
 use crate::error::Result;
+use crate::simd::{RUN, Simd};
 pub use isa::Isa;
-use layers::{Linear, Norm, Operand};
-use panels::{Floats, Panels};
+use linear::{Linear, Operand};
+use norm::Norm;
+use panels::{Floats, PANEL, Panels};
 
 pub struct Packed {
     pub isa: Isa,
-    /// Whether coarse layers multiply bytes.
-    pub int8: bool,
+    /// The instructions that coarse layers are rounded to bytes with, if they are.
+    pub bytes: Option<Simd>,
 }
 
 // SAFETY, for each block: `self.isa` proves that the CPU has the features that the callee enables.
@@ -31,38 +36,45 @@ impl Ops for Packed {
     type Norm = Norm;
 
     fn new_linear(&self, weight: Vec<f32>, bias: Vec<f32>, precision: Precision) -> Linear {
-        let int8 = self.int8
-            && precision == Precision::Coarse
-            && (weight.len() / bias.len()).is_multiple_of(quantise::RUN);
-        unsafe { layers::new_linear(&weight, &bias, int8) }
+        let inputs = weight.len() / bias.len();
+        let may_round = precision == Precision::Coarse && inputs.is_multiple_of(RUN);
+        let bytes = self.bytes.filter(|_| may_round);
+        unsafe { Linear::new(&weight, &bias, bytes) }
     }
 
     fn new_norm(&self, gain: Vec<f32>, bias: Vec<f32>) -> Norm {
-        (
-            bytemuck::pod_collect_to_vec(&gain),
-            bytemuck::pod_collect_to_vec(&bias),
-        )
+        Norm::new(&gain, &bias)
     }
 
-    fn set_stream(&self, values: &[f32], [_, tokens, _]: Shape, out: &mut Self::Stream) {
-        out.fill(values, tokens, |values| values);
+    fn set_stream(&self, values: &[f32], shape: Shape, out: &mut Self::Stream) {
+        out.fill(values, shape.tokens, |values| values);
     }
 
-    fn set_operand(&self, values: &[f32], [_, tokens, _]: Shape, out: &mut Operand) {
-        unsafe { layers::set_operand(values, tokens, out) }
+    fn set_operand(&self, values: &[f32], shape: Shape, out: &mut Operand) {
+        unsafe { out.set(values, shape.tokens) }
+    }
+
+    fn copy_stream(&self, stream: &Self::Stream, out: &mut Self::Stream) {
+        out.resize(stream.rows, stream.panels());
+        out.cells.copy_from_slice(&stream.cells);
+    }
+
+    fn read_sequence(&self, stream: &Self::Stream, _only_one: usize) -> Result<Vec<f32>> {
+        let mut values = Vec::with_capacity(stream.rows * stream.panels() * PANEL);
+        for row in 0..stream.rows {
+            stream.append_row(row, &mut values);
+        }
+        Ok(values)
     }
 
     fn last_tokens(&self, stream: &Self::Stream) -> Result<Vec<f32>> {
-        let last: Vec<_> = stream
-            .cells
-            .chunks(stream.stride)
-            .map(|panel| panel[stream.rows - 1])
-            .collect();
-        Ok(bytemuck::cast_slice(&last).to_vec())
+        let mut values = Vec::new();
+        stream.append_row(stream.rows - 1, &mut values);
+        Ok(values)
     }
 
     fn norm(&self, input: &Self::Stream, norm: &Norm, out: &mut Operand) {
-        unsafe { layers::norm(input, norm, out) }
+        unsafe { norm.apply(input, &mut out.bf16) }
     }
 
     fn project(
@@ -72,11 +84,11 @@ impl Ops for Packed {
         activation: Activation,
         out: &mut Operand,
     ) {
-        unsafe { layers::project(self.isa, input, linear, activation, out) }
+        unsafe { linear.project(self.isa, input, activation, &mut out.bf16) }
     }
 
     fn accumulate(&self, input: &mut Operand, linear: &Linear, stream: &mut Self::Stream) {
-        unsafe { layers::accumulate(self.isa, input, linear, stream) }
+        unsafe { linear.accumulate(self.isa, input, stream) }
     }
 
     fn attend(&self, queries: &Operand, memory: &Operand, width: usize, out: &mut Operand) {

@@ -1,8 +1,8 @@
-//! The memory layouts that the x86 kernels work on.
+//! The memory layouts that the AVX-512 and AMX kernels work on.
 
 use std::arch::x86_64::{__m512, __m512i};
 
-use bytemuck::{Pod, Zeroable, cast_mut, cast_ref};
+use bytemuck::{Pod, cast_mut, cast_ref};
 
 /// Columns in a panel of `f32` or bf16.
 pub const PANEL: usize = 32;
@@ -69,6 +69,14 @@ impl<T: Pod> Panels<T> {
     }
 }
 
+impl Panels<Floats> {
+    pub fn append_row(&self, row: usize, out: &mut Vec<f32>) {
+        for panel in self.cells.chunks(self.stride) {
+            out.extend(cast_ref::<Floats, [f32; PANEL]>(&panel[row]));
+        }
+    }
+}
+
 /// The right side of a product: for each panel of 32 outputs and each step of depth, a 32-bit
 /// word (two bf16 or four bytes) for each output. AVX-512 and AMX both read this layout.
 pub type Steps = [[Line; 2]];
@@ -87,8 +95,4 @@ pub fn transpose(cells: &[Line], stride: usize, rows: usize, out: &mut Steps) {
             }
         }
     }
-}
-
-pub fn zeros<T: Zeroable>(count: usize) -> Vec<T> {
-    bytemuck::zeroed_vec(count)
 }

@@ -1,20 +1,32 @@
 //! The image tower.
 
-use std::sync::Mutex;
-
 use image::RgbImage;
 
-use super::loader::Loader;
-use super::{Mlp, Tower, Transformer, Work};
-use crate::encoder::ops::{Activation, Ops, Precision};
+use super::loader::{LayerPrecision, Loader};
+use super::transformer::{Buffers, Mlp, Model, Transformer};
+use crate::encoder::ops::{Activation, Ops, Precision, Shape};
+use crate::encoder::patches::{Encoded, PatchTokens, TokenRequest};
 use crate::error::{Error, Result};
 use crate::store::TensorFile;
 
+const CHANNELS: usize = 3;
+
+/// An image tower, with its operations hidden.
+pub trait ImageModel: Model {
+    /// The width and height in pixels of the images that it takes.
+    fn input_side(&self) -> usize;
+    fn encode(&self, images: &[RgbImage], request: Option<&TokenRequest>) -> Result<Vec<Encoded>>;
+}
+
 pub struct ImageTower<O: Ops> {
-    body: Transformer<O>,
     patch_side: usize,
-    patch: O::Linear,
-    /// The pooling head: a learned probe attends to the patches.
+    patch_embedding: O::Linear,
+    body: Transformer<O>,
+    pooling: Pooling<O>,
+}
+
+/// Makes one vector of all the patches: a learned token, the probe, attends to them.
+struct Pooling<O: Ops> {
     probe: Vec<f32>,
     query: O::Linear,
     key_value: O::Linear,
@@ -22,145 +34,163 @@ pub struct ImageTower<O: Ops> {
     mlp: Mlp<O>,
 }
 
-impl<O: Ops> ImageTower<O> {
-    pub fn load(file: &TensorFile, ops: O) -> Result<Self> {
-        use Precision::{Coarse, Fine};
-        let (loader, positions) = Loader::new(file, &ops, "vision_model")?;
-        let (width, name) = (loader.width, "vision_model.embeddings.patch_embedding");
-        let [_, _, patch_side, _] = file.shape(&format!("{name}.weight"))?;
-        let patch_shape = [width, 3, patch_side, patch_side];
-        loader.size(name, patch_side.saturating_mul(patch_side))?;
-        let tokens = positions.len() / width;
-        if tokens.isqrt().pow(2) != tokens {
-            return Err(Error::file(
-                file.path(),
-                format!("its {tokens} image positions do not make a square"),
-            ));
-        }
-        let patch = loader.linear(name, &patch_shape, Fine)?;
-        // The first MLP's output alone would cause a sixth of all the rounding error.
-        let layers = loader.layers("vision_model", |index| {
-            [Coarse, Coarse, if index == 0 { Fine } else { Coarse }]
-        })?;
-        let final_norm = loader.norm("vision_model.post_layernorm")?;
-
-        let probe = loader.read("vision_model.head.probe", &[1, 1, width])?;
-        let mut weight = loader.read(
-            "vision_model.head.attention.in_proj_weight",
-            &[3 * width, width],
-        )?;
-        let mut bias = loader.read("vision_model.head.attention.in_proj_bias", &[3 * width])?;
-        let key_value =
-            ops.new_linear(weight.split_off(width * width), bias.split_off(width), Fine);
-        let query = ops.new_linear(weight, bias, Fine);
-        let out = loader.linear(
-            "vision_model.head.attention.out_proj",
-            &[width, width],
-            Fine,
-        )?;
-        let mlp = loader.mlp("vision_model.head", "layernorm", [Fine; 2])?;
-
-        let checksum = loader.checksum.into_inner();
-        let body = Transformer {
-            ops,
-            width,
-            positions,
-            layers,
-            final_norm,
-            checksum,
-            spare: Mutex::default(),
-        };
+impl<O: Ops> Pooling<O> {
+    fn load(loader: &Loader<O>) -> Result<Self> {
+        let width = loader.width;
+        let fine = Precision::Fine;
+        // One tensor holds the weights of the query, and then those of the keys and values.
+        let mut weight = loader.read("head.attention.in_proj_weight", &[3 * width, width])?;
+        let mut bias = loader.read("head.attention.in_proj_bias", &[3 * width])?;
+        let key_value_weight = weight.split_off(width * width);
+        let key_value_bias = bias.split_off(width);
+        let ops = &loader.ops;
         Ok(Self {
-            body,
-            patch_side,
-            patch,
-            probe,
-            query,
-            key_value,
-            out,
-            mlp,
+            probe: loader.read("head.probe", &[1, 1, width])?,
+            query: ops.new_linear(weight, bias, fine),
+            key_value: ops.new_linear(key_value_weight, key_value_bias, fine),
+            out: loader.linear("head.attention.out_proj", &[width, width], fine)?,
+            mlp: loader.mlp("head", "layernorm", LayerPrecision::all(fine))?,
         })
     }
 
-    /// `[images, patches, channel, y, x]`, scaled to between -1 and 1.
-    fn patches(&self, images: &[RgbImage]) -> Vec<f32> {
-        let (side, patch) = (self.input_size(), self.patch_side);
-        let mut values = Vec::with_capacity(images.len() * side * side * 3);
-        for strip in images
-            .iter()
-            .flat_map(|image| image.as_chunks::<3>().0.chunks(side * patch))
-        {
-            for (left, channel) in (0..side)
-                .step_by(patch)
-                .flat_map(|left| [0, 1, 2].map(|channel| (left, channel)))
-            {
-                for row in strip.chunks(side) {
-                    values.extend(
-                        row[left..][..patch]
-                            .iter()
-                            .map(|pixel| f32::from(pixel[channel]) / 127.5 - 1.0),
-                    );
-                }
-            }
-        }
-        values
-    }
-
-    fn pass(&self, images: &[RgbImage], work: &mut Work<O>) {
-        let Transformer {
-            ops,
-            width,
-            positions,
+    /// Takes the patches from `buffers.narrow`, and leaves one token an image in the stream.
+    fn forward(&self, body: &Transformer<O>, images: usize, buffers: &mut Buffers<O>) {
+        let ops = &body.ops;
+        let shape = Shape {
+            sequences: images,
+            tokens: 1,
+            width: body.width,
+        };
+        let Buffers {
+            narrow,
+            qkv: keys_and_values,
+            hidden: queries,
             ..
-        } = &self.body;
-        let (count, tokens) = (images.len(), self.body.tokens());
-        ops.set_stream(
-            &positions.repeat(count),
-            [count, tokens, *width],
-            &mut work.stream,
-        );
-        ops.set_operand(
-            &self.patches(images),
-            [count, tokens, 3 * self.patch_side.pow(2)],
-            &mut work.narrow,
-        );
-        ops.accumulate(&mut work.narrow, &self.patch, &mut work.stream);
-        self.body.forward(work);
-
-        ops.project(
-            &mut work.narrow,
-            &self.key_value,
-            Activation::Identity,
-            &mut work.qkv,
-        );
-        ops.set_operand(
-            &self.probe.repeat(count),
-            [count, 1, *width],
-            &mut work.narrow,
-        );
-        ops.project(
-            &mut work.narrow,
-            &self.query,
-            Activation::Identity,
-            &mut work.hidden,
-        );
-        ops.attend(&work.hidden, &work.qkv, *width, &mut work.narrow);
-        self.body.restart(&self.out, [count, 1, *width], work);
-        self.mlp.forward(ops, work);
+        } = buffers;
+        let identity = Activation::Identity;
+        ops.project(narrow, &self.key_value, identity, keys_and_values);
+        ops.set_operand(&self.probe.repeat(images), shape, narrow);
+        ops.project(narrow, &self.query, identity, queries);
+        ops.attend(queries, keys_and_values, body.width, narrow);
+        body.restart(&self.out, shape, buffers);
+        self.mlp.forward(ops, buffers);
     }
 }
 
-impl<O: Ops> Tower<RgbImage> for ImageTower<O> {
-    fn embed(&self, images: &[RgbImage]) -> Result<Vec<Vec<f32>>> {
-        self.body
-            .run(images, |images, work| self.pass(images, work))
+fn precision_of_layer(index: usize) -> LayerPrecision {
+    let mut precision = LayerPrecision::all(Precision::Coarse);
+    // The first MLP's output alone would cause a sixth of all the rounding error.
+    if index == 0 {
+        precision.mlp_down = Precision::Fine;
+    }
+    precision
+}
+
+impl<O: Ops> ImageTower<O> {
+    pub fn load(file: &TensorFile, ops: O) -> Result<Self> {
+        let loader = Loader::new(file, ops, "vision_model")?;
+        let tokens = loader.tokens;
+        if tokens.isqrt().pow(2) != tokens {
+            let reason = format!("its {tokens} image positions do not make a square");
+            return Err(Error::file(file.path(), reason));
+        }
+        let name = "embeddings.patch_embedding";
+        let [_, _, patch_side, _] = loader.shape(&format!("{name}.weight"))?;
+        loader.check_size(name, patch_side.saturating_mul(patch_side))?;
+        let patch_shape = [loader.width, CHANNELS, patch_side, patch_side];
+        let patch_embedding = loader.linear(name, &patch_shape, Precision::Fine)?;
+        let pooling = Pooling::load(&loader)?;
+        Ok(Self {
+            patch_side,
+            patch_embedding,
+            body: loader.finish("post_layernorm", precision_of_layer)?,
+            pooling,
+        })
     }
 
-    fn input_size(&self) -> usize {
+    /// Rearranges the pixels as `[image, patch, channel, y, x]`.
+    fn patches(&self, images: &[RgbImage]) -> Vec<u8> {
+        let side = self.input_side();
+        let mut levels = Vec::with_capacity(images.len() * side * side * CHANNELS);
+        for image in images {
+            let (pixels, _) = image.as_chunks::<CHANNELS>();
+            for row_of_patches in pixels.chunks(side * self.patch_side) {
+                for left in (0..side).step_by(self.patch_side) {
+                    for channel in 0..CHANNELS {
+                        for row in row_of_patches.chunks(side) {
+                            let within_patch = &row[left..][..self.patch_side];
+                            levels.extend(within_patch.iter().map(|pixel| pixel[channel]));
+                        }
+                    }
+                }
+            }
+        }
+        levels
+    }
+
+    fn encode_batch(
+        &self,
+        images: &[RgbImage],
+        request: Option<&TokenRequest>,
+        buffers: &mut Buffers<O>,
+    ) -> Result<Vec<Encoded>> {
+        let body = &self.body;
+        let ops = &body.ops;
+        let shape = Shape {
+            sequences: images.len(),
+            tokens: body.tokens(),
+            width: body.width,
+        };
+        let pixel_shape = Shape {
+            width: CHANNELS * self.patch_side * self.patch_side,
+            ..shape
+        };
+        let Buffers { stream, narrow, .. } = buffers;
+        ops.repeat_stream(&body.positions, shape, stream);
+        ops.set_pixels(self.patches(images), pixel_shape, narrow);
+        ops.accumulate(narrow, &self.patch_embedding, stream);
+        let depths = request.map_or(&[][..], |request| request.layers);
+        body.forward(depths, buffers);
+        self.pooling.forward(body, images.len(), buffers);
+
+        let mut results = Vec::with_capacity(images.len());
+        for (image, embedding) in body.embeddings(buffers)?.into_iter().enumerate() {
+            let mut tokens = None;
+            if request.is_some_and(|request| (request.wanted)(&embedding)) {
+                tokens = Some(self.read_tokens(&buffers.snapshots[..depths.len()], image)?);
+            }
+            results.push(Encoded { embedding, tokens });
+        }
+        Ok(results)
+    }
+
+    fn read_tokens(&self, snapshots: &[O::Stream], image: usize) -> Result<PatchTokens> {
+        let mut layers = Vec::with_capacity(snapshots.len());
+        for snapshot in snapshots {
+            layers.push(self.body.ops.read_sequence(snapshot, image)?);
+        }
+        Ok(PatchTokens {
+            side: self.body.tokens().isqrt(),
+            width: self.body.width,
+            layers,
+        })
+    }
+}
+
+impl<O: Ops> Model for ImageTower<O> {
+    fn checksum(&self) -> u32 {
+        self.body.checksum
+    }
+}
+
+impl<O: Ops> ImageModel for ImageTower<O> {
+    fn input_side(&self) -> usize {
         self.body.tokens().isqrt() * self.patch_side
     }
 
-    fn checksum(&self) -> u32 {
-        self.body.checksum
+    fn encode(&self, images: &[RgbImage], request: Option<&TokenRequest>) -> Result<Vec<Encoded>> {
+        self.body.run(images, |batch, buffers| {
+            self.encode_batch(batch, request, buffers)
+        })
     }
 }

@@ -1,131 +1,179 @@
 //! Reads a tower's weights strictly, and packs them as they arrive.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use rayon::prelude::*;
 
-use super::{Layer, Mlp};
+use super::transformer::{Layer, Mlp, Transformer};
 use crate::encoder::ops::{HEAD_WIDTH, Ops, Precision};
 use crate::error::{Error, Result};
 use crate::store::TensorFile;
 
-pub(super) struct Loader<'a, O> {
-    file: &'a TensorFile,
-    ops: &'a O,
-    pub width: usize,
-    pub checksum: AtomicU32,
+/// The precision of the linear layers in one transformer layer.
+#[derive(Clone, Copy)]
+pub struct LayerPrecision {
+    pub attention: Precision,
+    pub mlp_up: Precision,
+    pub mlp_down: Precision,
 }
 
+impl LayerPrecision {
+    pub fn all(precision: Precision) -> Self {
+        Self {
+            attention: precision,
+            mlp_up: precision,
+            mlp_down: precision,
+        }
+    }
+}
+
+pub struct Loader<'a, O> {
+    file: &'a TensorFile,
+    /// What the names of this tower's tensors start with.
+    tower: &'static str,
+    pub ops: O,
+    pub width: usize,
+    pub tokens: usize,
+    checksum: AtomicU32,
+}
+
+const POSITIONS: &str = "embeddings.position_embedding.weight";
+
 impl<'a, O: Ops> Loader<'a, O> {
-    /// Also reads the position embeddings, `[tokens, width]`.
-    pub fn new(file: &'a TensorFile, ops: &'a O, tower: &str) -> Result<(Self, Vec<f32>)> {
-        let name = format!("{tower}.embeddings.position_embedding.weight");
-        let [tokens, width] = file.shape(&name)?;
+    pub fn new(file: &'a TensorFile, ops: O, tower: &'static str) -> Result<Self> {
+        let [tokens, width] = file.shape(&format!("{tower}.{POSITIONS}"))?;
         let loader = Self {
             file,
+            tower,
             ops,
             width,
+            tokens,
             checksum: AtomicU32::new(0),
         };
-        let positions = loader.read(&name, &[tokens, loader.size(&name, width)?])?;
-        Ok((loader, positions))
+        loader.check_size(POSITIONS, width)?;
+        Ok(loader)
     }
 
-    /// The kernels work on whole attention heads and panels.
-    pub fn size(&self, name: &str, size: usize) -> Result<usize> {
-        match size > 0 && size.is_multiple_of(HEAD_WIDTH) {
-            true => Ok(size),
-            false => Err(Error::file(
-                self.file.path(),
-                format!("{name} has a size of {size}, not a multiple of {HEAD_WIDTH}"),
-            )),
+    /// The kernels work on whole attention heads and panels, so other sizes are refused.
+    pub fn check_size(&self, name: &str, size: usize) -> Result<()> {
+        if size > 0 && size.is_multiple_of(HEAD_WIDTH) {
+            return Ok(());
         }
+        let name = self.full_name(name);
+        let reason = format!("{name} has a size of {size}, not a multiple of {HEAD_WIDTH}");
+        Err(Error::file(self.file.path(), reason))
+    }
+
+    fn full_name(&self, name: &str) -> String {
+        format!("{}.{name}", self.tower)
+    }
+
+    pub fn shape<const D: usize>(&self, name: &str) -> Result<[usize; D]> {
+        self.file.shape(&self.full_name(name))
     }
 
     pub fn read(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
-        let (values, checksum) = self.file.read(name, shape)?;
+        let name = self.full_name(name);
+        let (values, checksum) = self.file.read(&name, shape)?;
         if values.is_empty() {
-            return Err(Error::file(
-                self.file.path(),
-                format!("tensor {name} is empty"),
-            ));
+            let reason = format!("tensor {name} is empty");
+            return Err(Error::file(self.file.path(), reason));
         }
-        // A sum, because layers load in any order.
-        self.checksum.fetch_add(
-            checksum ^ crc32fast::hash(name.as_bytes()),
-            Ordering::Relaxed,
-        );
+        // The checksums are added up, because layers load in any order.
+        let named_checksum = checksum ^ crc32fast::hash(name.as_bytes());
+        self.checksum.fetch_add(named_checksum, Ordering::Relaxed);
         Ok(values)
     }
 
-    fn weight_and_bias(&self, name: &str, shape: &[usize]) -> Result<(Vec<f32>, Vec<f32>)> {
-        Ok((
-            self.read(&format!("{name}.weight"), shape)?,
-            self.read(&format!("{name}.bias"), &shape[..1])?,
-        ))
+    fn weight(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
+        self.read(&format!("{name}.weight"), shape)
     }
 
+    fn bias(&self, name: &str, outputs: usize) -> Result<Vec<f32>> {
+        self.read(&format!("{name}.bias"), &[outputs])
+    }
+
+    /// The first dimension of `shape` counts the outputs.
     pub fn linear(&self, name: &str, shape: &[usize], precision: Precision) -> Result<O::Linear> {
-        let (weight, bias) = self.weight_and_bias(name, shape)?;
+        let weight = self.weight(name, shape)?;
+        let bias = self.bias(name, shape[0])?;
         Ok(self.ops.new_linear(weight, bias, precision))
     }
 
-    pub fn norm(&self, name: &str) -> Result<O::Norm> {
-        let (gain, bias) = self.weight_and_bias(name, &[self.width])?;
+    fn norm(&self, name: &str) -> Result<O::Norm> {
+        let gain = self.weight(name, &[self.width])?;
+        let bias = self.bias(name, self.width)?;
         Ok(self.ops.new_norm(gain, bias))
     }
 
-    pub fn mlp(&self, name: &str, norm: &str, [up, down]: [Precision; 2]) -> Result<Mlp<O>> {
-        let [hidden] = self.file.shape(&format!("{name}.mlp.fc1.bias"))?;
+    pub fn mlp(&self, name: &str, norm: &str, precision: LayerPrecision) -> Result<Mlp<O>> {
+        let up = format!("{name}.mlp.fc1");
+        let down = format!("{name}.mlp.fc2");
+        let [hidden] = self.shape(&format!("{up}.bias"))?;
+        self.check_size(name, hidden)?;
         Ok(Mlp {
             norm: self.norm(&format!("{name}.{norm}"))?,
-            up: self.linear(
-                &format!("{name}.mlp.fc1"),
-                &[self.size(name, hidden)?, self.width],
-                up,
-            )?,
-            down: self.linear(&format!("{name}.mlp.fc2"), &[self.width, hidden], down)?,
+            up: self.linear(&up, &[hidden, self.width], precision.mlp_up)?,
+            down: self.linear(&down, &[self.width, hidden], precision.mlp_down)?,
         })
     }
 
-    /// `precision` gives, for a layer's index, that of its attention and of its MLP's two halves.
-    pub fn layers(
-        &self,
-        tower: &str,
-        precision: impl Fn(usize) -> [Precision; 3] + Sync,
-    ) -> Result<Vec<Layer<O>>> {
-        let (prefix, square) = (format!("{tower}.encoder.layers."), [self.width; 2]);
-        let index = |name: &String| {
-            name.strip_prefix(&prefix)?
-                .split('.')
-                .next()?
-                .parse::<u8>()
-                .ok()
-        };
-        let last = self
-            .file
-            .names()
-            .iter()
-            .filter_map(index)
-            .max()
-            .unwrap_or(0);
-        let layer = |index: u8| {
-            let (name, [attention, up, down]) =
-                (format!("{prefix}{index}"), precision(index.into()));
-            let (mut weights, mut biases) = (Vec::new(), Vec::new());
-            for part in ["q", "k", "v"] {
-                let (weight, bias) =
-                    self.weight_and_bias(&format!("{name}.self_attn.{part}_proj"), &square)?;
-                weights.extend(weight);
-                biases.extend(bias);
+    fn layer(&self, index: usize, precision: LayerPrecision) -> Result<Layer<O>> {
+        let name = format!("encoder.layers.{index}");
+        let square = [self.width, self.width];
+        // Queries, keys and values come from one product.
+        let mut weights = Vec::new();
+        let mut biases = Vec::new();
+        for part in ["q", "k", "v"] {
+            let projection = format!("{name}.self_attn.{part}_proj");
+            weights.extend(self.weight(&projection, &square)?);
+            biases.extend(self.bias(&projection, self.width)?);
+        }
+        let out = format!("{name}.self_attn.out_proj");
+        Ok(Layer {
+            norm: self.norm(&format!("{name}.layer_norm1"))?,
+            qkv: self.ops.new_linear(weights, biases, precision.attention),
+            out: self.linear(&out, &square, precision.attention)?,
+            mlp: self.mlp(&name, "layer_norm2", precision)?,
+        })
+    }
+
+    fn layer_count(&self) -> usize {
+        let prefix = self.full_name("encoder.layers.");
+        let mut last = 0;
+        for name in self.file.names() {
+            if let Some(rest) = name.strip_prefix(&prefix)
+                && let Some((index, _)) = rest.split_once('.')
+                && let Ok(index) = index.parse::<u8>()
+            {
+                last = last.max(index);
             }
-            Ok(Layer {
-                norm: self.norm(&format!("{name}.layer_norm1"))?,
-                qkv: self.ops.new_linear(weights, biases, attention),
-                out: self.linear(&format!("{name}.self_attn.out_proj"), &square, attention)?,
-                mlp: self.mlp(&name, "layer_norm2", [up, down])?,
-            })
-        };
-        (0..=last).into_par_iter().map(layer).collect()
+        }
+        usize::from(last) + 1
+    }
+
+    /// Reads the layers, whose precision depends on their index. This comes last, because the
+    /// transformer carries the checksum of everything that has been read.
+    pub fn finish(
+        self,
+        final_norm: &str,
+        precision: fn(usize) -> LayerPrecision,
+    ) -> Result<Transformer<O>> {
+        let positions = self.read(POSITIONS, &[self.tokens, self.width])?;
+        let final_norm = self.norm(final_norm)?;
+        let layers = (0..self.layer_count())
+            .into_par_iter()
+            .map(|index| self.layer(index, precision(index)))
+            .collect::<Result<_>>()?;
+        Ok(Transformer {
+            ops: self.ops,
+            width: self.width,
+            positions,
+            layers,
+            final_norm,
+            checksum: self.checksum.into_inner(),
+            spare_buffers: Mutex::default(),
+        })
     }
 }
