@@ -1,26 +1,23 @@
 //! From a file, bytes or a decoded image to upright, opaque sRGB pixels.
 
 mod colour;
-mod decode;
-mod jpeg;
+mod decoded;
+mod formats;
+mod limits;
 mod region;
 
 use std::borrow::Cow;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use fast_image_resize::images::{TypedImage, TypedImageRef};
-use fast_image_resize::pixels::U8x3;
-use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 use image::{DynamicImage, RgbImage};
 
-use crate::error::{Cause, Error, Result};
-use decode::Decoded;
+use crate::error::{Cause, Error, Result, require};
+use decoded::Decoded;
+use limits::MAX_FILE_BYTES;
 pub use region::{Cutout, Region};
 
-const MAX_FILE_BYTES: u64 = 512 << 20;
-
-/// A photo of one garment: a path, the bytes of a file, or a decoded image.
+/// A photo: a path, the bytes of a file, or a decoded image.
 ///
 /// Calls that take a photo accept any of these directly. Build a `Photo` to crop it:
 ///
@@ -30,7 +27,7 @@ const MAX_FILE_BYTES: u64 = 512 << 20;
 #[derive(Clone, Debug)]
 pub struct Photo<'a> {
     source: Source<'a>,
-    crop: Option<[u32; 4]>,
+    crop: Option<Region>,
     name: Option<String>,
 }
 
@@ -68,27 +65,49 @@ impl<'a, const N: usize> From<&'a [u8; N]> for Photo<'a> {
 
 impl Photo<'_> {
     /// Looks only at this box, in pixels of the upright photo. A box that overhangs is clipped.
-    pub fn crop(self, left: u32, top: u32, width: u32, height: u32) -> Self {
-        Self {
-            crop: Some([left, top, width, height]),
-            ..self
-        }
+    pub fn crop(mut self, left: u32, top: u32, width: u32, height: u32) -> Self {
+        self.crop = Some(Region {
+            x: left,
+            y: top,
+            width,
+            height,
+        });
+        self
     }
 
     /// What errors call this photo, in place of its path.
-    pub fn named(self, name: impl Into<String>) -> Self {
-        Self {
-            name: Some(name.into()),
-            ..self
+    pub fn named(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// The same photo, without a copy of its bytes or pixels.
+    pub(crate) fn borrowed(&self) -> Photo<'_> {
+        let source = match &self.source {
+            Source::Path(path) => Source::Path(path.clone()),
+            Source::Bytes(bytes) => Source::Bytes(Cow::Borrowed(bytes)),
+            Source::Image(image) => Source::Image(Cow::Borrowed(image)),
+        };
+        Photo {
+            source,
+            crop: self.crop,
+            name: self.name.clone(),
         }
     }
 
+    pub(crate) fn is_cropped(&self) -> bool {
+        self.crop.is_some()
+    }
+
     pub(crate) fn name(&self) -> String {
-        self.name.clone().unwrap_or_else(|| match &self.source {
+        if let Some(name) = &self.name {
+            return name.clone();
+        }
+        match &self.source {
             Source::Path(path) => path.display().to_string(),
             Source::Bytes(bytes) => format!("photo of {} bytes", bytes.len()),
             Source::Image(image) => format!("{} x {} image", image.width(), image.height()),
-        })
+        }
     }
 
     /// The photo as the encoder sees it: upright, opaque, in sRGB, and squashed to a square.
@@ -96,29 +115,75 @@ impl Photo<'_> {
     /// # Errors
     /// [`Error::Io`], or [`Error::Photo`] for one that is broken, unsupported or too large.
     pub fn pixels(&self, side: u32) -> Result<RgbImage> {
-        self.resized(side, |_, _| (side, side))
+        self.open(side)?.square(side)
     }
 
-    /// The photo in its own proportions, at most `side` pixels each way.
+    /// The photo in its own proportions, with `side` pixels along its longer side.
     pub(crate) fn thumbnail(&self, side: u32) -> Result<RgbImage> {
-        self.resized(side, |width, height| {
-            let fit = |length: f64| ((length * f64::from(side) / width.max(height)) as u32).max(1);
-            (fit(width), fit(height))
-        })
+        self.open(side)?.fitted(side)
     }
 
-    fn resized(&self, side: u32, size: impl Fn(f64, f64) -> (u32, u32)) -> Result<RgbImage> {
-        crate::error::require((1..=4096).contains(&side), "side", "must be from 1 to 4096")?;
+    /// Decodes the photo, with enough detail to fill a square of `side` pixels.
+    pub(crate) fn open(&self, side: u32) -> Result<OpenPhoto<'_>> {
+        require((1..=4096).contains(&side), "side", "must be from 1 to 4096")?;
+        let name = self.name();
         let decoded = match &self.source {
-            Source::Path(path) => decode::decode(&read(path)?, side, self.crop),
-            Source::Bytes(bytes) => decode::decode(bytes, side, self.crop),
+            Source::Path(path) => formats::decode(&read(path)?, side, self.crop),
+            Source::Bytes(bytes) => formats::decode(bytes, side, self.crop),
             Source::Image(image) => Decoded::from_image(image),
         };
-        let resized = decoded.and_then(|decoded| resize(decoded, self.crop, size));
-        resized.map_err(|source| Error::Photo {
-            photo: self.name(),
-            source,
+        let decoded = decoded.map_err(|cause| photo_error(&name, cause))?;
+        let frame = decoded.frame(self.crop);
+        Ok(OpenPhoto {
+            frame: frame.map_err(|cause| photo_error(&name, cause))?,
+            decoded,
+            name,
         })
+    }
+}
+
+/// A photo that has been decoded, so that it can be looked at more than once.
+pub(crate) struct OpenPhoto<'a> {
+    decoded: Decoded<'a>,
+    /// The part that the caller wants looked at: the crop, or the whole photo.
+    pub frame: Region,
+    /// What errors call it.
+    pub name: String,
+}
+
+impl OpenPhoto<'_> {
+    /// The frame, squashed to a square.
+    pub fn square(&self, side: u32) -> Result<RgbImage> {
+        self.view(self.frame, side, side)
+    }
+
+    /// The frame in its own proportions, with `side` pixels along its longer side.
+    pub fn fitted(&self, side: u32) -> Result<RgbImage> {
+        let size = self.frame.fitted(side);
+        self.view(self.frame, size.width, size.height)
+    }
+
+    /// The same photo in at most a megapixel, so that many can wait in memory at once.
+    pub fn compact(self) -> Result<OpenPhoto<'static>> {
+        let decoded = self.decoded.compact(self.frame);
+        Ok(OpenPhoto {
+            decoded: decoded.map_err(|cause| photo_error(&self.name, cause))?,
+            frame: self.frame,
+            name: self.name,
+        })
+    }
+
+    /// A part of the photo, resized.
+    pub fn view(&self, part: Region, width: u32, height: u32) -> Result<RgbImage> {
+        let pixels = self.decoded.view(part, width, height);
+        pixels.map_err(|cause| photo_error(&self.name, cause))
+    }
+}
+
+fn photo_error(name: &str, source: Cause) -> Error {
+    Error::Photo {
+        photo: name.into(),
+        source,
     }
 }
 
@@ -127,77 +192,12 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     let file = std::fs::File::open(path).map_err(Error::io(path))?;
     let length = file.metadata().map_err(Error::io(path))?.len();
     if length > MAX_FILE_BYTES {
-        let source = format!("larger than the limit of {} MiB", MAX_FILE_BYTES >> 20).into();
-        return Err(Error::Photo {
-            photo: path.display().to_string(),
-            source,
-        });
+        let cause = format!("larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
+        return Err(photo_error(&path.display().to_string(), cause.into()));
     }
     let mut bytes = Vec::with_capacity(length as usize);
     file.take(MAX_FILE_BYTES)
         .read_to_end(&mut bytes)
         .map_err(Error::io(path))?;
     Ok(bytes)
-}
-
-fn resize(
-    decoded: Decoded,
-    crop: Option<[u32; 4]>,
-    size: impl Fn(f64, f64) -> (u32, u32),
-) -> Result<RgbImage, Cause> {
-    let Decoded {
-        pixels,
-        full_size: (full_width, full_height),
-        profile,
-    } = decoded;
-    let [left, top, width, height] = crop.unwrap_or([0, 0, full_width, full_height]);
-    let (width, height) = (
-        width.min(full_width.saturating_sub(left)),
-        height.min(full_height.saturating_sub(top)),
-    );
-    if width == 0 || height == 0 {
-        return Err(
-            format!("the crop box holds none of its {full_width} x {full_height} pixels").into(),
-        );
-    }
-    // The decoder may have reduced the photo; the box is in the coordinates of the full one.
-    let span = |start: u32, length: u32, reduced: u32, full: u32| {
-        // In sixteenths of a pixel, which add up exactly, so that the box cannot overhang.
-        let at = |position: u32| {
-            (u64::from(position) * u64::from(reduced) * 16 / u64::from(full)) as f64 / 16.0
-        };
-        (at(start), at(start + length) - at(start))
-    };
-    let (x, y) = (
-        span(left, width, pixels.width(), full_width),
-        span(top, height, pixels.height(), full_height),
-    );
-    let (width, height) = size(width.into(), height.into());
-    // Across and then down, rounding in between, as in SigLIP's published preprocessing. The other
-    // order moves pixels by one level, and an embedding's cosine to as low as 0.995.
-    let narrowed = resample(
-        &pixels,
-        [x.0, 0.0, x.1, pixels.height().into()],
-        width,
-        pixels.height(),
-    )?;
-    let mut resized = resample(&narrowed, [0.0, y.0, width.into(), y.1], width, height)?;
-    if let Some(profile) = profile {
-        colour::to_srgb(&mut resized, &profile);
-    }
-    Ok(resized)
-}
-
-fn resample(
-    pixels: &RgbImage,
-    [left, top, across, down]: [f64; 4],
-    width: u32,
-    height: u32,
-) -> Result<RgbImage, Cause> {
-    let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::CatmullRom));
-    let source = TypedImageRef::<U8x3>::from_buffer(pixels.width(), pixels.height(), pixels)?;
-    let mut resized = RgbImage::new(width, height);
-    let mut target = TypedImage::from_buffer(width, height, &mut resized)?;
-    Resizer::new().resize_typed(&source, &mut target, &options.crop(left, top, across, down))?;
-    Ok(resized)
 }

@@ -16,6 +16,113 @@ pub struct Region {
     pub height: u32,
 }
 
+impl Region {
+    /// All of a photo of this size.
+    pub(crate) fn whole(width: u32, height: u32) -> Self {
+        Self {
+            x: 0,
+            y: 0,
+            width,
+            height,
+        }
+    }
+
+    /// How many pixels it holds.
+    pub fn area(&self) -> u64 {
+        u64::from(self.width) * u64::from(self.height)
+    }
+
+    pub(crate) fn pixel(x: u32, y: u32) -> Self {
+        Self {
+            x,
+            y,
+            width: 1,
+            height: 1,
+        }
+    }
+
+    /// The first column past its right edge.
+    pub(crate) fn right(&self) -> u32 {
+        self.x.saturating_add(self.width)
+    }
+
+    /// The first row past its lower edge.
+    pub(crate) fn bottom(&self) -> u32 {
+        self.y.saturating_add(self.height)
+    }
+
+    fn between(left: u32, top: u32, right: u32, bottom: u32) -> Self {
+        Self {
+            x: left,
+            y: top,
+            width: right.saturating_sub(left),
+            height: bottom.saturating_sub(top),
+        }
+    }
+
+    /// The smallest box that holds both.
+    pub(crate) fn union(&self, other: Self) -> Self {
+        Self::between(
+            self.x.min(other.x),
+            self.y.min(other.y),
+            self.right().max(other.right()),
+            self.bottom().max(other.bottom()),
+        )
+    }
+
+    /// The part that lies in both. It has no area if they do not meet.
+    pub(crate) fn intersection(&self, other: Self) -> Self {
+        Self::between(
+            self.x.max(other.x),
+            self.y.max(other.y),
+            self.right().min(other.right()),
+            self.bottom().min(other.bottom()),
+        )
+    }
+
+    /// The area that two boxes share, over the area that they cover together: from 0 to 1.
+    pub fn overlap(&self, other: Self) -> f32 {
+        let shared = self.intersection(other).area() as f32;
+        shared / (self.area() as f32 + other.area() as f32 - shared).max(1.0)
+    }
+
+    /// Grows a box, which may not have been started yet, to hold `other` too.
+    pub(crate) fn include(region: &mut Option<Self>, other: Self) {
+        *region = Some(other.union(region.unwrap_or(other)));
+    }
+
+    /// This box with a margin on each side.
+    pub(crate) fn widened(&self, across: u32, down: u32) -> Self {
+        Self::between(
+            self.x.saturating_sub(across),
+            self.y.saturating_sub(down),
+            self.right().saturating_add(across),
+            self.bottom().saturating_add(down),
+        )
+    }
+
+    /// Where a box on a grid of `side` by `side` squares lies, when the grid is laid over `frame`.
+    pub(crate) fn on_frame(&self, side: u32, frame: Self) -> Self {
+        let left = frame.x + self.x * frame.width / side;
+        let top = frame.y + self.y * frame.height / side;
+        let right = frame.x + (self.right() * frame.width).div_ceil(side);
+        let bottom = frame.y + (self.bottom() * frame.height).div_ceil(side);
+        Self::between(left, top, right, bottom)
+    }
+
+    pub(crate) fn shorter_side(&self) -> u32 {
+        self.width.min(self.height)
+    }
+
+    /// A photo of the same proportions, with `side` pixels along its longer side.
+    pub(crate) fn fitted(&self, side: u32) -> Self {
+        let longer = u64::from(self.width.max(self.height));
+        let width = u64::from(self.width) * u64::from(side) / longer;
+        let height = u64::from(self.height) * u64::from(side) / longer;
+        Self::whole(width.max(1) as u32, height.max(1) as u32)
+    }
+}
+
 impl From<[u32; 4]> for Region {
     fn from([x, y, width, height]: [u32; 4]) -> Self {
         Self {
@@ -43,10 +150,27 @@ pub struct Cutout {
     pub role: Option<String>,
     /// Where the garment is.
     pub region: Region,
+    /// It is a small part of the photo, so its finer points cannot be made out.
+    pub distant: bool,
     /// Another garment is worn over most of it, as a jacket is over a shirt.
     pub covered: bool,
     /// Its upper end is out of the frame or under another garment.
     pub top_hidden: bool,
     /// Its lower end is out of the frame.
     pub bottom_hidden: bool,
+}
+
+impl Cutout {
+    /// For a photo of a person from which nothing was cut out.
+    pub(crate) fn whole(asked: Option<String>, frame: Region) -> Self {
+        Self {
+            asked,
+            role: None,
+            region: frame,
+            distant: false,
+            covered: false,
+            top_hidden: false,
+            bottom_hidden: false,
+        }
+    }
 }
