@@ -54,6 +54,15 @@ impl AttributeClassifier {
             self.encoder.clone(),
         ))
     }
+
+    /// This classifier with the attributes of a schema that has the same roles. For a schema with
+    /// roles of its own, all the heads are made afresh from its words.
+    pub fn with_schema(&self, schema: &Schema) -> Result<Self> {
+        if schema.roles() == self.schema().roles() {
+            return self.with_attributes(schema.attributes().to_vec());
+        }
+        Self::from_words(self.encoder().clone(), schema)
+    }
 }
 
 /// `old` has the same roles, and lends its screen and the heads of unchanged attributes.
