@@ -8,7 +8,7 @@ use sartor::{
     PairingOptions, Schema,
 };
 
-use super::{Common, Result};
+use super::{Common, Result, printable};
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading ITEMS")]
@@ -31,6 +31,14 @@ pub struct Reading {
     /// A folder with the files that the image URLs end with
     #[arg(long, value_name = "DIR")]
     images: Option<PathBuf>,
+    /// Download the photos that are URLs, from public http(s) addresses
+    #[cfg(feature = "download")]
+    #[arg(long)]
+    download: bool,
+    /// Also download from this machine and private networks; only for a table that you trust
+    #[cfg(feature = "download")]
+    #[arg(long, requires = "download")]
+    allow_private: bool,
 }
 
 impl Reading {
@@ -53,6 +61,10 @@ impl Reading {
         let mut options = DescribeOptions::new();
         if let Some(folder) = &self.images {
             options = options.image_folder(folder);
+        }
+        #[cfg(feature = "download")]
+        if self.download {
+            options = options.download(sartor::Download::new().allow_private(self.allow_private));
         }
         options
     }
@@ -127,7 +139,7 @@ pub fn label_schema(catalog: &Catalog, common: &Common) -> Result<Schema> {
 /// Says on standard error what describing left out.
 pub fn warn(described: &Described) {
     for line in described.warnings() {
-        eprintln!("{line}");
+        eprintln!("{}", printable(&line));
     }
 }
 
@@ -135,7 +147,7 @@ pub fn warn(described: &Described) {
 fn warn_of_problems(table: &Path, problems: &[String]) {
     const SHOWN: usize = 10;
     for problem in problems.iter().take(SHOWN) {
-        eprintln!("{}: {problem}", table.display());
+        eprintln!("{}: {}", table.display(), printable(problem));
     }
     if problems.len() > SHOWN {
         eprintln!("and {} more like these", problems.len() - SHOWN);

@@ -10,6 +10,7 @@ use super::record::Record;
 use super::{Catalog, Item, ids, moved};
 use crate::encoder::Embedding;
 use crate::error::Result;
+use crate::photo::Cutout;
 use crate::representation::SemanticRepresentation;
 use crate::schema::Schema;
 use crate::store::{self, Array, Saved};
@@ -38,6 +39,8 @@ struct Entry<'a> {
 struct EmbeddingEntry {
     tower: u32,
     width: u16,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cutout: Option<Box<Cutout>>,
 }
 
 pub fn save(catalog: &Catalog, path: &Path) -> Result<()> {
@@ -54,6 +57,7 @@ pub fn save(catalog: &Catalog, path: &Path) -> Result<()> {
             entry.embedding = Some(EmbeddingEntry {
                 tower: embedding.tower,
                 width: embedding.values.len() as u16,
+                cutout: embedding.cutout.clone(),
             });
             embeddings.push(&*embedding.values);
         }
@@ -123,6 +127,7 @@ fn read_embeddings(saved: &Saved, entries: &[Entry]) -> Result<Vec<Option<Embedd
         embeddings.push(Some(Embedding {
             tower: embedding.tower,
             values: values[start..end].into(),
+            cutout: embedding.cutout.clone(),
         }));
         start = end;
     }

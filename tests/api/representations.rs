@@ -1,20 +1,17 @@
 //! Schemas and representations.
 
 use proptest::prelude::*;
-use sartor::schema::Attribute;
+use sartor::schema::{Attribute, Role};
 use sartor::{
-    AttributeClassifier, CompatibilityModel, Encoder, Labels, Schema, SemanticRepresentation,
-    State, cpu,
+    AttributeClassifier, Catalog, CompatibilityModel, Encoder, Item, Labels, Schema,
+    SemanticRepresentation, State, cpu,
 };
 
 use crate::{Scratch, assert_fails, support};
 
 fn skirt() -> SemanticRepresentation {
-    SemanticRepresentation::from_labels(
-        &Schema::builtin(),
-        &Labels::new().category("Skirts").with("COLOR", " Gray "),
-    )
-    .unwrap()
+    let labels = Labels::new().category("Skirts").with("COLOR", " Gray ");
+    SemanticRepresentation::from_labels(&Schema::builtin(), &labels).unwrap()
 }
 
 #[test]
@@ -22,10 +19,8 @@ fn a_segment_is_known_unknown_or_not_applicable() {
     let mut skirt = skirt();
     let states = ["colour", "pattern", "sleeve"].map(|name| skirt.segment(name).unwrap().state());
     assert_eq!(states, [State::Known, State::Unknown, State::NotApplicable]);
-    assert_eq!(
-        (skirt.role(), skirt.most_likely("colour")),
-        ("bottom", Some(("grey", 1.0)))
-    );
+    assert_eq!(skirt.role(), "bottom");
+    assert_eq!(skirt.most_likely("colour"), Some(("grey", 1.0)));
     assert_fails(skirt.set("sleeve", "long"), &["does not apply"]);
     skirt.set("pattern", "floral").unwrap();
     skirt.clear("colour").unwrap();
@@ -34,7 +29,8 @@ fn a_segment_is_known_unknown_or_not_applicable() {
 
 #[test]
 fn values_are_checked() {
-    let (schema, values) = (Schema::builtin(), skirt().as_slice().to_vec());
+    let schema = Schema::builtin();
+    let values = skirt().as_slice().to_vec();
     assert_eq!(
         SemanticRepresentation::from_tensor(&schema, "bottom", skirt().to_tensor(&cpu())).unwrap(),
         skirt()
@@ -81,29 +77,23 @@ fn the_built_in_files_agree_with_each_other() {
     let model = CompatibilityModel::pretrained(&cpu()).unwrap();
     let mut form = serde_json::to_value(classifier.schema()).unwrap();
     assert_eq!(form, serde_json::to_value(model.schema()).unwrap());
-    form["attributes"]
-        .as_array_mut()
-        .unwrap()
-        .iter_mut()
-        .for_each(|attribute| _ = attribute.as_object_mut().unwrap().remove("head"));
+    for attribute in form["attributes"].as_array_mut().unwrap() {
+        attribute.as_object_mut().unwrap().remove("head");
+    }
     assert_eq!(form, serde_json::to_value(Schema::builtin()).unwrap());
+}
+
+/// Reads a schema file with these attributes, saved with a byte-order mark.
+fn read(attributes: &str) -> sartor::Result<Schema> {
+    let text = format!("\u{feff}{{\"attributes\": [{attributes}]}}");
+    Schema::read(Scratch::new().write("schema.json", text))
 }
 
 #[test]
 fn a_schema_file_needs_only_names_and_its_faults_are_named() {
-    let scratch = Scratch::new();
-    let read = |attributes: &str| {
-        Schema::read(scratch.write(
-            "schema.json",
-            format!("\u{feff}{{\"attributes\": [{attributes}]}}"),
-        ))
-    };
-    assert_eq!(
-        read(r#"{"name": "occasion", "elements": ["office", {"name": "gym", "words": ["sportswear"]}]}"#)
-            .unwrap()
-            .dimensions(),
-        2
-    );
+    let occasion =
+        r#"{"name": "occasion", "elements": ["office", {"name": "gym", "words": ["sportswear"]}]}"#;
+    assert_eq!(read(occasion).unwrap().dimensions(), 2);
     assert_fails(
         read(r#"{"name": "occasion", "elements": ["gym", "Gym"]}"#),
         &["schema.json", "Gym", "twice"],
@@ -125,6 +115,28 @@ fn a_schema_file_needs_only_names_and_its_faults_are_named() {
     );
 }
 
+#[test]
+fn deserialised_garments_with_roles_of_their_own_share_a_catalogue() {
+    let mut brim = Attribute::new("brim", ["wide", "narrow"]);
+    brim.roles = vec!["hat".into()];
+    let colour = Attribute::new("colour", ["red", "blue"]);
+    let schema = Schema::with_roles(
+        vec![Role::new("scarf"), Role::new("hat")],
+        vec![brim, colour],
+    )
+    .unwrap();
+
+    let mut catalog = Catalog::new();
+    for role in ["scarf", "hat"] {
+        let garment = support::garment(&schema, role, 0.0, &mut support::random(0));
+        let stored = serde_json::from_value(serde_json::to_value(&garment).unwrap()).unwrap();
+        catalog
+            .insert(Item::new(role).with_representation(stored))
+            .unwrap();
+        assert_eq!(*catalog.representation(role).unwrap(), garment);
+    }
+}
+
 proptest! {
     #![proptest_config(crate::cases(32))]
 
@@ -133,9 +145,12 @@ proptest! {
         let model = CompatibilityModel::pretrained(&cpu()).unwrap();
         let top = support::garment(model.schema(), "top", unknown, &mut support::random(seed));
         // A `Value` sorts the keys, as a database may.
-        let stored: SemanticRepresentation = serde_json::from_value(serde_json::to_value(&top).unwrap()).unwrap();
+        let form = serde_json::to_value(&top).unwrap();
+        let stored: SemanticRepresentation = serde_json::from_value(form).unwrap();
         prop_assert_eq!(&stored, &top);
-        prop_assert!(top.segments().all(|segment| stored.segment(segment.name()).unwrap().state() == segment.state()));
+        for segment in top.segments() {
+            prop_assert_eq!(stored.segment(segment.name()).unwrap().state(), segment.state());
+        }
         prop_assert_eq!(model.score(&stored, &skirt()).unwrap(), model.score(&top, &skirt()).unwrap());
     }
 }

@@ -2,9 +2,9 @@
 //!
 //! The open journal is also the lock that keeps two runs from describing into one file.
 //!
-//! A record is the fingerprint of the photo (8 bytes), the tower (4), the width (4), the `f16`
-//! values, and a CRC-32 of all that (4). Whatever follows
-//! the last whole record is dropped.
+//! A record is the fingerprint of the photo (8 bytes), the tower (4), the width (2), the length of
+//! the cutout (2), the `f16` values, the cutout as JSON if there is one, and a CRC-32 of all that
+//! (4). Whatever follows the last whole record is dropped.
 
 use std::fs::{File, TryLockError};
 use std::io::{self, Read, Write};
@@ -45,11 +45,17 @@ impl Journal {
 
     /// Records the embedding of the photo with this content.
     pub fn append(&mut self, content: u64, embedding: &Embedding) -> Result<()> {
+        let mut cutout = Vec::new();
+        if let Some(own) = &embedding.cutout {
+            cutout = serde_json::to_vec(own).map_err(|cause| Error::file(&self.path, cause))?;
+        }
         let mut record = Vec::new();
         record.extend(content.to_le_bytes());
         record.extend(embedding.tower.to_le_bytes());
-        record.extend((embedding.values.len() as u32).to_le_bytes());
+        record.extend((embedding.values.len() as u16).to_le_bytes());
+        record.extend((cutout.len() as u16).to_le_bytes());
         record.extend_from_slice(bytemuck::cast_slice(&embedding.values));
+        record.extend(cutout);
         record.extend(crc32fast::hash(&record).to_le_bytes());
         self.file.write_all(&record).map_err(Error::io(&self.path))
     }
@@ -112,8 +118,10 @@ impl Record {
         let mut rest = bytes;
         let content = u64::from_le_bytes(take(&mut rest)?);
         let tower = u32::from_le_bytes(take(&mut rest)?);
-        let width = u32::from_le_bytes(take(&mut rest)?);
-        let values = rest.split_off(..width as usize * 2)?;
+        let width = u16::from_le_bytes(take(&mut rest)?);
+        let cutout_length = u16::from_le_bytes(take(&mut rest)?);
+        let values = rest.split_off(..usize::from(width) * 2)?;
+        let cutout = rest.split_off(..usize::from(cutout_length))?;
 
         let checked = &bytes[..bytes.len() - rest.len()];
         if u32::from_le_bytes(take(&mut rest)?) != crc32fast::hash(checked) {
@@ -122,6 +130,7 @@ impl Record {
         let embedding = Embedding {
             tower,
             values: bytemuck::pod_collect_to_vec(values).into(),
+            cutout: serde_json::from_slice(cutout).ok(),
         };
         Some(Self {
             content,

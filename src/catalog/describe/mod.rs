@@ -4,7 +4,11 @@
 //! changed photos into embeddings, and `represent` reads each item's attributes from its
 //! embedding, its labels and its corrections.
 
+#[cfg(feature = "download")]
+mod address;
 mod cache;
+#[cfg(feature = "download")]
+mod download;
 mod earlier;
 mod image_folder;
 mod journal;
@@ -19,6 +23,8 @@ use super::Catalog;
 use crate::classifier::AttributeClassifier;
 use crate::error::Result;
 use crate::schema::Schema;
+#[cfg(feature = "download")]
+pub use download::Download;
 use earlier::EarlierWork;
 pub use options::DescribeOptions;
 pub use outcome::{Described, UnknownLabel};

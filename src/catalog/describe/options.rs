@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "download")]
+use super::Download;
 use crate::error::Cause;
 use crate::progress::Cancel;
 use crate::schema::Schema;
@@ -30,6 +32,8 @@ pub struct Fetcher {
 pub struct DescribeOptions {
     #[serde(skip)]
     fetch: Option<Arc<Fetch>>,
+    #[cfg(feature = "download")]
+    download: Option<Download>,
     pub(super) image_folder: Option<PathBuf>,
     pub(super) save_to: Option<PathBuf>,
     pub(super) afresh: bool,
@@ -42,6 +46,14 @@ impl DescribeOptions {
     /// The defaults: photos are files, nothing is fetched, and nothing is saved.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Downloads the photos that are URLs, while those that have arrived are encoded. A URL that
+    /// has been described is taken not to change.
+    #[cfg(feature = "download")]
+    pub fn download(mut self, download: Download) -> Self {
+        self.download = Some(download);
+        self
     }
 
     /// Gets the photos that are URLs through this function, in place of downloading them. It is
@@ -94,6 +106,10 @@ impl DescribeOptions {
                 fetch: fetch.clone(),
                 at_once: FETCHES_AT_ONCE,
             }));
+        }
+        #[cfg(feature = "download")]
+        if let Some(download) = &self.download {
+            return download.fetcher(self.cancel.clone()).map(Some);
         }
         Ok(None)
     }
