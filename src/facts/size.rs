@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::Price;
-use crate::schema::fold;
 
 /// Whether a size can be bought.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -83,13 +82,6 @@ impl Size {
     /// is not a number.
     pub fn is_named(&self, name: &str) -> bool {
         self.keys().contains(&Self::key(name))
-    }
-
-    /// Its own value in a column in which the product's sizes differ.
-    pub fn metadata(&self, name: &str) -> Option<&str> {
-        let name = fold(name);
-        let (_, value) = self.metadata.iter().find(|(own, _)| fold(own) == name)?;
-        Some(value)
     }
 
     pub(super) fn has_sku(&self, sku: &str) -> bool {

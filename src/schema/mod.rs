@@ -1,7 +1,9 @@
 //! Roles, attributes and their elements: what each dimension of a representation means.
 
+mod layout;
 mod names;
 mod parts;
+mod words;
 
 use std::ops::Range;
 use std::path::Path;
@@ -10,61 +12,45 @@ use std::sync::{Arc, LazyLock};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use names::Names;
+use layout::{Form, Layout};
 pub(crate) use names::fold;
 pub use parts::{Attribute, Element, OutfitShape, Role};
+use words::Lexicon;
+pub use words::Term;
+pub(crate) use words::{Head, Noun, Phrase, main_fibre, plain_words};
 
 /// The attribute that says what kind of garment something is.
 pub(crate) const CATEGORY: &str = "category";
+/// The attribute whose elements are words that a title may have.
+pub(crate) const KEYWORD: &str = "title word";
 /// The element that says that nothing of its attribute is there.
 pub(crate) const NONE: &str = "none";
 
-const MAX_ROLES: usize = 32;
-const MAX_ATTRIBUTES: usize = 256;
-const MAX_DIMENSIONS: usize = 4096;
-
-/// The roles and attributes that representations are written in. Clones share their data.
+/// The roles and attributes that representations are written in, and the words that shops use for
+/// them. Clones share their data.
 ///
-/// In its serde form only `attributes` is required; what is left out is taken from the built-in
-/// schema.
+/// Its serde form needs only `attributes` or `vocabulary`. What is left out is taken from the
+/// built-in schema.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "Form", try_from = "Form")]
-pub struct Schema(Arc<Inner>);
+pub struct Schema(Arc<Layout>);
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Form {
-    roles: Option<Vec<Role>>,
-    outfits: Option<Vec<OutfitShape>>,
-    not_clothes: Option<Vec<String>>,
-    attributes: Vec<Attribute>,
-}
-
-#[derive(Debug)]
-struct Inner {
-    roles: Vec<Role>,
-    outfits: Vec<OutfitShape>,
-    not_clothes: Vec<String>,
-    attributes: Vec<Attribute>,
-    role_names: Names,
-    attribute_names: Names,
-    element_names: Vec<Names>,
-    category: Option<usize>,
-    /// Where each attribute's segment starts, and then the total.
-    starts: Vec<usize>,
-    /// For each dimension, a bit for each role that can have it.
-    role_bits: Vec<u32>,
-    /// Equal for schemas whose vectors can stand in for each other.
-    key: u64,
+/// One element of one attribute, as positions in a schema.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Label {
+    pub attribute: usize,
+    /// Its position within the attribute.
+    pub element: usize,
 }
 
 impl From<Schema> for Form {
-    fn from(Schema(inner): Schema) -> Self {
+    fn from(Schema(layout): Schema) -> Self {
         Self {
-            roles: Some(inner.roles.clone()),
-            outfits: Some(inner.outfits.clone()),
-            not_clothes: Some(inner.not_clothes.clone()),
-            attributes: inner.attributes.clone(),
+            roles: Some(layout.roles.clone()),
+            outfits: Some(layout.outfits.clone()),
+            not_clothes: Some(layout.not_clothes.clone()),
+            attributes: Some(layout.attributes.clone()),
+            vocabulary: layout.vocabulary.clone(),
         }
     }
 }
@@ -73,136 +59,31 @@ impl TryFrom<Form> for Schema {
     type Error = Error;
 
     fn try_from(form: Form) -> Result<Self> {
-        let own_roles = form.roles.is_some();
+        let attributes = match form.attributes {
+            Some(attributes) => attributes,
+            None if form.vocabulary.is_empty() => {
+                return Err(Error::Schema(
+                    "it needs `attributes` or `vocabulary`".into(),
+                ));
+            }
+            None => Self::builtin().attributes().to_vec(),
+        };
+        let outfits = match (form.outfits, &form.roles) {
+            (Some(outfits), _) => outfits,
+            (None, Some(roles)) => vec![OutfitShape {
+                wants: roles.iter().map(|role| role.name.clone()).collect(),
+                ..OutfitShape::default()
+            }],
+            (None, None) => Self::builtin().outfits().to_vec(),
+        };
         let roles = form
             .roles
             .unwrap_or_else(|| Self::builtin().roles().to_vec());
-        let outfits = form.outfits.unwrap_or_else(|| match own_roles {
-            true => {
-                vec![OutfitShape {
-                    wants: roles.iter().map(|role| role.name.clone()).collect(),
-                    ..Default::default()
-                }]
-            }
-            false => Self::builtin().outfits().to_vec(),
-        });
         let not_clothes = form
             .not_clothes
             .unwrap_or_else(|| Self::builtin().not_clothes().to_vec());
-        Inner::new(roles, outfits, not_clothes, form.attributes)
-            .map(|inner| Self(Arc::new(inner)))
-            .map_err(Error::Schema)
-    }
-}
-
-impl Inner {
-    fn new(
-        roles: Vec<Role>,
-        mut outfits: Vec<OutfitShape>,
-        not_clothes: Vec<String>,
-        attributes: Vec<Attribute>,
-    ) -> Result<Self, String> {
-        let dimensions = attributes
-            .iter()
-            .map(|attribute| attribute.elements.len())
-            .sum();
-        let counts = [
-            ("roles", roles.len(), MAX_ROLES),
-            ("attributes", attributes.len(), MAX_ATTRIBUTES),
-            ("elements", dimensions, MAX_DIMENSIONS),
-        ];
-        if let Some((kind, count, limit)) = counts
-            .into_iter()
-            .find(|&(_, count, limit)| count == 0 || count > limit)
-        {
-            return Err(format!(
-                "it has {count} {kind}, and must have from 1 to {limit}"
-            ));
-        }
-        let role_names = Names::new(
-            "role",
-            roles.iter().map(|role| (&role.name, &role.synonyms)),
-        )?;
-        let attribute_names = Names::new(
-            "attribute",
-            attributes
-                .iter()
-                .map(|attribute| (&attribute.name, &attribute.synonyms)),
-        )?;
-        let role = |name: &String| {
-            role_names
-                .find(name)
-                .ok_or_else(|| format!("{name:?} is not one of its roles"))
-        };
-        let bits = |names: &[String]| match names {
-            [] => Ok(u32::MAX),
-            _ => names
-                .iter()
-                .try_fold(0, |bits, name| Ok::<_, String>(bits | 1 << role(name)?)),
-        };
-        for name in outfits.iter_mut().flat_map(|shape| {
-            shape
-                .needs
-                .iter_mut()
-                .chain(&mut shape.wants)
-                .chain(&mut shape.allows)
-                .chain(&mut shape.accepts)
-        }) {
-            *name = roles[role(name)?].name.clone();
-        }
-        let (mut element_names, mut starts, mut role_bits) = (Vec::new(), vec![0], Vec::new());
-        let mut key: Vec<&str> = roles.iter().map(|role| role.name.as_str()).collect();
-        for Attribute {
-            name,
-            roles,
-            templates,
-            elements,
-            head,
-            ..
-        } in &attributes
-        {
-            if elements.is_empty() {
-                return Err(format!("attribute {name:?} has no elements"));
-            }
-            if let Some(template) = templates.iter().find(|template| !template.contains("{}")) {
-                return Err(format!("template {template:?} has no {{}} for the element"));
-            }
-            let entries = elements
-                .iter()
-                .map(|element| (&element.name, &element.synonyms));
-            element_names.push(Names::new(&format!("{name} element"), entries)?);
-            key.extend(["", name, head.as_deref().unwrap_or("-")]);
-            for element in elements {
-                if !(-100.0..=100.0).contains(&element.bias) {
-                    return Err(format!(
-                        "the bias of {:?} must be from -100 to 100",
-                        element.name
-                    ));
-                }
-                role_bits.push(bits(roles)? & bits(&element.roles)?);
-                key.push(&element.name);
-            }
-            starts.push(role_bits.len());
-        }
-        let key = crate::math::fingerprint(
-            key.into_iter()
-                .map(str::as_bytes)
-                .chain([bytemuck::cast_slice(&role_bits)]),
-        );
-        let category = attribute_names.find(CATEGORY);
-        Ok(Self {
-            roles,
-            outfits,
-            not_clothes,
-            attributes,
-            role_names,
-            attribute_names,
-            element_names,
-            category,
-            starts,
-            role_bits,
-            key,
-        })
+        let layout = Layout::new(roles, outfits, not_clothes, attributes, form.vocabulary);
+        Ok(Self(Arc::new(layout.map_err(Error::Schema)?)))
     }
 }
 
@@ -219,10 +100,8 @@ impl Schema {
     /// These attributes alone, on the built-in roles.
     pub fn new(attributes: impl IntoIterator<Item = Attribute>) -> Result<Self> {
         Form {
-            roles: None,
-            outfits: None,
-            not_clothes: None,
-            attributes: attributes.into_iter().collect(),
+            attributes: Some(attributes.into_iter().collect()),
+            ..Form::default()
         }
         .try_into()
     }
@@ -231,9 +110,8 @@ impl Schema {
     pub fn with_roles(roles: Vec<Role>, attributes: Vec<Attribute>) -> Result<Self> {
         Form {
             roles: Some(roles),
-            outfits: None,
-            not_clothes: None,
-            attributes,
+            attributes: Some(attributes),
+            ..Form::default()
         }
         .try_into()
     }
@@ -258,10 +136,30 @@ impl Schema {
             }
         }
         Form {
-            attributes,
+            attributes: Some(attributes),
             ..self.clone().into()
         }
         .try_into()
+    }
+
+    /// This schema with more words of a shop's own, or of another language. Representations and
+    /// models of this schema work with the result.
+    ///
+    /// # Errors
+    /// A term names a role, an attribute or an element that the schema lacks.
+    pub fn with_vocabulary(&self, terms: impl IntoIterator<Item = Term>) -> Result<Self> {
+        let mut form = Form::from(self.clone());
+        form.vocabulary.extend(terms);
+        form.try_into()
+    }
+
+    /// The terms that it adds to the built-in vocabulary.
+    pub fn vocabulary(&self) -> &[Term] {
+        &self.0.vocabulary
+    }
+
+    fn lexicon(&self) -> &Lexicon {
+        self.0.lexicon.get_or_init(|| Lexicon::new(self))
     }
 
     /// The roles, in the order in which outfits list them.
@@ -331,21 +229,31 @@ impl Schema {
     }
 
     pub(crate) fn worn_together(&self, first: usize, second: usize) -> bool {
-        let has = |shape: &OutfitShape, role: usize| {
-            shape.roles().any(|name| *name == self.roles()[role].name)
-        };
-        match first == second {
-            true => self.roles()[first].layers,
-            false => self
-                .outfits()
-                .iter()
-                .any(|shape| has(shape, first) && has(shape, second)),
+        let roles = self.roles();
+        if first == second {
+            return roles[first].layers;
         }
+        self.outfits()
+            .iter()
+            .any(|shape| shape.has(&roles[first].name) && shape.has(&roles[second].name))
     }
 
     /// The position of the attribute [`CATEGORY`].
     pub(crate) fn category(&self) -> Option<usize> {
         self.0.category
+    }
+
+    pub(crate) fn colour(&self) -> Option<usize> {
+        self.0.colour
+    }
+
+    pub(crate) fn fabric(&self) -> Option<usize> {
+        self.0.fabric
+    }
+
+    /// Where a label's element is among all M dimensions.
+    pub(crate) fn dimension(&self, label: Label) -> usize {
+        self.0.starts[label.attribute] + label.element
     }
 
     pub(crate) fn find_attribute(&self, name: &str) -> Option<usize> {
@@ -400,6 +308,7 @@ impl Schema {
     }
 }
 
+/// The labels in one cell: the parts of the last step of its path.
 pub(crate) fn label_parts(label: &str) -> impl Iterator<Item = &str> {
     let last_step = label.rsplit(" > ").next().unwrap_or(label);
     last_step

@@ -41,6 +41,18 @@ impl OutfitShape {
             .chain(&self.allows)
             .chain(&self.accepts)
     }
+
+    pub(super) fn roles_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.needs
+            .iter_mut()
+            .chain(&mut self.wants)
+            .chain(&mut self.allows)
+            .chain(&mut self.accepts)
+    }
+
+    pub(super) fn has(&self, role: &str) -> bool {
+        self.roles().any(|name| name == role)
+    }
 }
 
 /// Something that can be said of a garment, such as its colour.
@@ -130,6 +142,11 @@ impl Element {
 }
 
 impl Attribute {
+    /// Whether a classifier reads it from photos.
+    pub(crate) fn is_read_from_photos(&self) -> bool {
+        self.head.is_some()
+    }
+
     /// An attribute from words alone.
     ///
     /// ```
@@ -147,15 +164,16 @@ impl Attribute {
     }
 }
 
+/// Reads a list in which each element is either written in full or is just its name.
 fn names_or_elements<'de, D: serde::Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Vec<Element>, D::Error> {
-    let element = |value| match value {
-        serde_json::Value::String(name) => Ok(Element::new(name)),
-        other => Element::deserialize(other).map_err(serde::de::Error::custom),
-    };
-    Vec::deserialize(deserializer)?
-        .into_iter()
-        .map(element)
-        .collect()
+    let mut elements = Vec::new();
+    for value in Vec::deserialize(deserializer)? {
+        elements.push(match value {
+            serde_json::Value::String(name) => Element::new(name),
+            other => Element::deserialize(other).map_err(serde::de::Error::custom)?,
+        });
+    }
+    Ok(elements)
 }

@@ -1,7 +1,12 @@
-//! An item's facts.
+//! An item's facts, and how its metadata gives them when no table does.
 
+use super::offer::Offer;
 use crate::catalog::Item;
-use crate::facts::Facts;
+use crate::catalog::item::Record;
+use crate::catalog::labels::header::{Header, Purpose};
+use crate::catalog::labels::texts::Texts;
+use crate::facts::{Audience, Facts, Size};
+use crate::schema::{Schema, fold};
 
 impl Item {
     /// Its price, availability and audience.
@@ -18,5 +23,86 @@ impl Item {
     pub fn with_facts(mut self, facts: Facts) -> Self {
         self.record.facts = facts;
         self
+    }
+}
+
+impl Size {
+    /// Its own value in a column in which the product's sizes differ, in any case or spacing.
+    pub fn metadata(&self, name: &str) -> Option<&str> {
+        let name = fold(name);
+        let (_, value) = self.metadata.iter().find(|(own, _)| fold(own) == name)?;
+        Some(value)
+    }
+}
+
+impl Record {
+    /// Reads all its facts from its metadata, for an item that was stored without any.
+    pub fn read_facts(&mut self) {
+        self.facts.audience = self.audience_in_words(&Schema::builtin());
+        self.facts.status = self.offer().status().unwrap_or_default();
+        self.facts.sizes = self.offer().merged_sizes();
+    }
+
+    /// Brings its facts up to date after the metadata with this name has been set.
+    pub fn note_fact(&mut self, name: &str) {
+        let schema = Schema::builtin();
+        match Header::of(name).purpose {
+            Purpose::Other | Purpose::Brand => {}
+            Purpose::Gender | Purpose::Age | Purpose::Department => {
+                self.facts.audience = self.audience_in_words(&schema).or(self.facts.audience);
+            }
+            Purpose::Kind { .. } | Purpose::GoogleCategory | Purpose::Title | Purpose::Tags => {
+                self.read_audience(&schema);
+            }
+            Purpose::Status => {
+                self.facts.status = self.offer().status().unwrap_or(self.facts.status);
+            }
+            Purpose::Size => self.facts.sizes = self.offer().merged_sizes(),
+            _ if self.facts.sizes.is_empty() => self.facts.sizes = self.offer().merged_sizes(),
+            purpose => self.update_sizes(purpose, name),
+        }
+    }
+
+    /// Gives every size the price or the stock that has just been set, and leaves the rest.
+    fn update_sizes(&mut self, purpose: Purpose, name: &str) {
+        let is_stock = matches!(
+            purpose,
+            Purpose::Quantity | Purpose::Availability | Purpose::Tracking | Purpose::Backorders
+        );
+        let Some(new) = self.offer().merged_sizes().into_iter().next() else {
+            return;
+        };
+        for size in &mut self.facts.sizes {
+            size.metadata.retain(|(own, _)| fold(own) != fold(name));
+            if is_stock {
+                size.stock = new.stock;
+            } else {
+                size.price = new.price.clone();
+            }
+        }
+    }
+
+    /// Reads its audience in a schema's vocabulary, if it has none yet.
+    pub fn read_audience(&mut self, schema: &Schema) {
+        if self.facts.audience.is_none() {
+            self.facts.audience = self.audience_in_words(schema);
+        }
+    }
+
+    fn audience_in_words(&self, schema: &Schema) -> Option<Audience> {
+        let mut texts = Texts::default();
+        texts.title = self.title.as_deref();
+        for (name, value) in self.metadata.iter() {
+            texts.add(name, &Header::of(name), value);
+        }
+        texts.audience(schema)
+    }
+
+    fn offer(&self) -> Offer<'_> {
+        let mut offer = Offer::default();
+        for (name, value) in self.metadata.iter() {
+            offer.add(&Header::of(name), value);
+        }
+        offer
     }
 }

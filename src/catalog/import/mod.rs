@@ -1,6 +1,7 @@
 //! Catalogues from tables: plain ones, Shopify product exports and Google Merchant feeds.
 
 mod facts;
+mod offer;
 mod report;
 
 use std::collections::HashMap;
@@ -229,6 +230,7 @@ impl Layout {
             .labels
             .as_ref()
             .map(|labels| labels.iter().filter_map(label).collect());
+        record.read_facts();
         record.into()
     }
 }
