@@ -65,16 +65,12 @@ impl Record {
 
     /// Gives every size the price or the stock that has just been set, and leaves the rest.
     fn update_sizes(&mut self, purpose: Purpose, name: &str) {
-        let is_stock = matches!(
-            purpose,
-            Purpose::Quantity | Purpose::Availability | Purpose::Tracking | Purpose::Backorders
-        );
         let Some(new) = self.offer().merged_sizes().into_iter().next() else {
             return;
         };
         for size in &mut self.facts.sizes {
             size.metadata.retain(|(own, _)| fold(own) != fold(name));
-            if is_stock {
+            if purpose.is_stock() {
                 size.stock = new.stock;
             } else {
                 size.price = new.price.clone();

@@ -1,373 +1,291 @@
-//! Catalogues from tables: plain ones, Shopify product exports and Google Merchant feeds.
+//! Catalogues from tables and from shops' exports.
+//!
+//! Every kind of file first becomes a [`Table`]. Its headers say which platform wrote it, and so
+//! where each thing is ([`platforms`], [`layout`]). Its rows are then sorted into [`products`], a
+//! product's variants into [`looks`], and each look becomes one of the [`items`].
 
+mod cells;
+mod columns;
 mod facts;
+mod flatten;
+mod items;
+mod json;
+mod label_files;
+mod layout;
+mod looks;
 mod offer;
+mod platforms;
+mod products;
 mod report;
+mod variant;
+mod xml;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use indexmap::IndexMap;
+use rayon::prelude::*;
 
-use crate::catalog::item::{Location, Record};
-use crate::catalog::table::{self, Row, Table};
+use crate::catalog::table::{self, Row, RowBudget, Table};
 use crate::catalog::{Catalog, Item};
 use crate::error::{Error, Result};
-use crate::schema::fold;
+use crate::schema::Schema;
+pub use columns::Columns;
+use items::{Builder, Draft};
+pub(crate) use label_files::read_label_files;
+use layout::Layout;
+use platforms::Grouping;
+use products::Product;
+use report::Problems;
 pub use report::{AmbiguousSku, ImportReport, Platform, RowProblem, UsedColumn};
 
-const ID: &[&str] = &["id", "item id", "product id", "article id", "g:id"];
-const SKU: &[&str] = &["sku", "variant sku"];
-const HANDLE: &[&str] = &["handle", "url handle"];
-const ITEM_GROUP: &[&str] = &["item group id", "g:item group id"];
-const IMAGE: &[&str] = &[
-    "image",
-    "photo",
-    "image link",
-    "image src",
-    "product image url",
-    "image url",
-    "image path",
-    "picture",
-    "filename",
-    "file",
-    "path",
-];
-const VARIANT_IMAGE: &[&str] = &["variant image", "variant image url"];
-const COLOUR: &[&str] = &["colour", "color"];
+const MAX_ITEMS: usize = 1_000_000;
+/// Each look of a product has its own copy of the product's cells, so a small file can grow.
+const MAX_METADATA_BYTES: usize = 2 << 30;
+/// How many products one task makes items of.
+const PRODUCTS_A_TASK: usize = 256;
+/// How many products are made into items before the limits are checked again.
+const PRODUCTS_A_ROUND: usize = 64 * PRODUCTS_A_TASK;
 
-/// Which columns of a table hold what. Any that is not named is found by its usual names.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Columns {
-    /// The item's id.
-    pub id: Option<String>,
-    /// Its photo: a path relative to the table, or a URL.
-    pub image: Option<String>,
-    /// Its role.
-    pub role: Option<String>,
-    /// Its group, within which training draws negatives.
-    pub group: Option<String>,
-    /// The only columns that are labels, each as `column` or `column=attribute`. By default a
-    /// column is a label if it has the name of an attribute.
-    pub attributes: Option<Vec<String>>,
+pub(crate) fn read_table(path: &Path, columns: &Columns) -> Result<Catalog> {
+    let table = open(path, columns)?;
+    let mut problems = Problems::default();
+    let mut rows = read_rows(&table, &mut problems)?;
+    let row_count = rows.len() + problems.bad_rows.len();
+    if rows.is_empty() {
+        return Err(too_few_rows(&table, &problems, row_count));
+    }
+    let layout = Layout::new(&table, &rows, columns)?;
+    drop_translations(&table, &layout, &mut rows);
+    let products = products::group(&layout, &rows, &mut problems);
+    let drafts = make_items(&table, &layout, &products, &mut problems)?;
+    drop(products);
+    drop(rows);
+
+    let mut report = ImportReport {
+        platform: layout.format.platform,
+        columns: layout.used_columns(&table),
+        rows: row_count,
+        ..ImportReport::default()
+    };
+    let mut drafts = drop_bad_ids(drafts, &mut problems);
+    report.ambiguous_skus = drop_ambiguous_aliases(&mut drafts, &mut problems);
+    problems.sort();
+    // When most rows are bad, the file is not what it was taken for.
+    if drafts.is_empty() || 2 * problems.bad_rows.len() > row_count {
+        return Err(too_few_rows(&table, &problems, row_count));
+    }
+    report.bad_rows = problems.bad_rows;
+    report.warnings = problems.warnings;
+    let mut catalog = Catalog::from_items(drafts.into_iter().map(|own| Item::from(own.record)))?;
+    catalog.import_report = Some(report);
+    Ok(catalog)
 }
 
-/// Where each part of a record is.
-struct Layout {
-    id: Option<usize>,
-    sku: Option<usize>,
-    /// The column that size and colour variants share.
-    product: Option<usize>,
-    /// Shopify leaves a product's own cells blank after its first row.
-    continued: bool,
-    image: Option<usize>,
-    variant_image: Option<usize>,
-    role: Option<usize>,
-    group: Option<usize>,
-    /// Shopify's `(Option1 Name, Option1 Value)` and so on.
-    options: Vec<(usize, usize)>,
-    metadata: Vec<usize>,
-    /// `(column, attribute)`
-    labels: Option<Vec<(String, String)>>,
-}
-
-impl Layout {
-    fn new(table: &Table, columns: &Columns) -> Result<Self> {
-        let (handle, sku) = (table.column(HANDLE), table.column(SKU));
-        let id = table
-            .chosen_column(columns.id.as_deref(), ID)?
-            .filter(|&id| Some(id) != handle);
-        let continued = id.is_none() && handle.is_some();
-        let product = if continued {
-            handle
-        } else {
-            table.column(ITEM_GROUP)
-        };
-        if id.or(sku).or(product).is_none() {
-            return Err(table.lacks("id column, so name the one to use"));
-        }
-        let option = |n| {
-            table
-                .column(&[&format!("option{n} name")])
-                .zip(table.column(&[&format!("option{n} value")]))
-        };
-        let options: Vec<_> = (1..=3).filter_map(option).collect();
-        let label = |entry: &String| {
-            let (column, attribute) = entry.split_once('=').unwrap_or((entry, entry));
-            if options.is_empty() {
-                table.required_column(column)?;
-            }
-            Ok((fold(column), attribute.trim().into()))
-        };
-        let labels = columns
-            .attributes
-            .as_ref()
-            .map(|entries| entries.iter().map(label).collect::<Result<_>>())
-            .transpose()?;
-        let (image, variant_image) = (
-            table.chosen_column(columns.image.as_deref(), IMAGE)?,
-            table.column(VARIANT_IMAGE),
-        );
-        let role = table.chosen_column(columns.role.as_deref(), &["role"])?;
-        let group = table.chosen_column(columns.group.as_deref(), &["group"])?;
-        let mut taken: Vec<_> = [id, sku, image, variant_image, role]
-            .into_iter()
-            .flatten()
-            .collect();
-        taken.extend(options.iter().flat_map(|&(name, value)| [name, value]));
-        let named = table
-            .header
-            .cells()
-            .enumerate()
-            .filter(|(column, name)| !name.is_empty() && !taken.contains(column));
-        let metadata = named.map(|(column, _)| column).collect();
-        Ok(Self {
-            id,
-            sku,
-            product,
-            continued,
-            image,
-            variant_image,
-            role,
-            group,
-            options,
-            metadata,
-            labels,
-        })
+fn open(path: &Path, columns: &Columns) -> Result<Table> {
+    let mut expected = platforms::expected_headers();
+    expected.extend(columns.id.as_deref());
+    if table::is_workbook(path) {
+        return Table::read(path, &expected);
     }
-
-    /// One row's record. `first` is the product's first row.
-    fn record(&self, table: &Table, row: &Row, first: &Row) -> Record {
-        let inherited = |column: Option<usize>| match row.get(column) {
-            "" if self.continued && !fold(table.header.get(column)).starts_with("variant") => {
-                first.get(column)
-            }
-            own => own,
-        };
-        let text = |cell: &str| (!cell.is_empty()).then(|| cell.to_string());
-        let options = self
-            .options
-            .iter()
-            .map(|&(name, value)| (inherited(Some(name)), row.get(value)));
-        let columns = self
-            .metadata
-            .iter()
-            .map(|&column| (table.header.get(column), inherited(Some(column))));
-        // A product without options has the one option `Title`, with the value `Default Title`.
-        let cells = options
-            .filter(|(name, _)| *name != "Title")
-            .chain(columns)
-            .filter(|(_, value)| !value.is_empty());
-        let metadata: Vec<(String, String)> = cells
-            .map(|(name, value)| (name.into(), value.into()))
-            .collect();
-
-        let mut ids = [row.get(self.id), row.get(self.sku)]
-            .into_iter()
-            .filter_map(|cell| text(table::id(cell)));
-        let colour = metadata
-            .iter()
-            .find(|(name, _)| COLOUR.contains(&fold(name).as_str()));
-        let id = match (table::id(row.get(self.product)), colour) {
-            ("", _) => ids.next().unwrap_or_default(),
-            (product, None) => product.into(),
-            (product, Some((_, colour))) => format!("{product}/{}", colour.to_lowercase()),
-        };
-        // In Shopify's export the image on a later row is the gallery's next, and not that variant's.
-        let image = text(row.get(self.variant_image))
-            .or_else(|| text(if self.continued { first } else { row }.get(self.image)));
-        let photo = image.map(|image| {
-            match ["http://", "https://"]
-                .iter()
-                .any(|scheme| image.to_lowercase().starts_with(scheme))
-            {
-                true => Location::Url(image),
-                false => Location::path(
-                    &crate::store::parent(&table.path).join(image.replace('\\', "/")),
-                ),
-            }
-        });
-        let (role, group) = (
-            text(&inherited(self.role).to_lowercase()),
-            text(inherited(self.group)),
-        );
-        Record {
-            id,
-            aliases: ids.collect(),
-            role,
-            group,
-            photo,
-            labels: None,
-            metadata,
-            ..Record::default()
-        }
-    }
-
-    /// Whether a continuation row only adds a photo to the gallery.
-    fn is_gallery(&self, row: &Row) -> bool {
-        self.continued
-            && row.get(self.sku).is_empty()
-            && self
-                .options
-                .iter()
-                .all(|&(_, value)| row.get(value).is_empty())
-    }
-
-    fn finish(&self, mut record: Record) -> Item {
-        let label = |(column, attribute): &(String, String)| {
-            Some((
-                attribute.clone(),
-                record
-                    .metadata
-                    .iter()
-                    .find(|(name, _)| fold(name) == *column)?
-                    .1
-                    .clone(),
-            ))
-        };
-        record.labels = self
-            .labels
-            .as_ref()
-            .map(|labels| labels.iter().filter_map(label).collect());
-        record.read_facts();
-        record.into()
+    let text = crate::store::read_text(path)?;
+    if xml::is_xml(&text) {
+        xml::read(path, &text)
+    } else if json::is_json(&text) {
+        json::read(path, &text)
+    } else {
+        Table::from_text(path, text, &expected)
     }
 }
 
-/// Adds a later row to its item. Variants may differ in their metadata, and other rows may not.
-/// The error is the column in which they conflict.
-fn absorb(item: &mut Record, row: Record, variant: bool) -> Result<(), String> {
-    fn agree<T: PartialEq>(
-        old: &mut Option<T>,
-        new: Option<T>,
-        column: &str,
-    ) -> Result<(), String> {
-        match (&*old, new) {
-            (Some(old), Some(new)) if *old != new => return Err(column.into()),
-            (None, new) => *old = new,
-            _ => {}
+fn read_rows(table: &Table, problems: &mut Problems) -> Result<Vec<Row>> {
+    let mut rows = Vec::new();
+    let mut budget = RowBudget::default();
+    for row in table.rows(true) {
+        match row {
+            Ok(row) => {
+                budget.spend(&table.path, &row)?;
+                rows.push(row);
+            }
+            Err(Error::Row { row, reason, .. }) => {
+                budget.spend(&table.path, &Row::default())?;
+                problems.leave_out(row, reason);
+            }
+            Err(other) => return Err(other),
         }
-        Ok(())
     }
-    agree(&mut item.role, row.role, "role")?;
-    agree(&mut item.group, row.group, "group")?;
-    agree(&mut item.photo, row.photo, "image")
-        .or_else(|column| if variant { Ok(()) } else { Err(column) })?;
-    item.aliases.extend(row.aliases);
-    for (name, value) in row.metadata {
-        match item.metadata.iter_mut().find(|(old, _)| *old == name) {
-            None => item.metadata.push((name, value)),
-            Some((_, old)) if old.eq_ignore_ascii_case(&value) => {}
-            Some(_) if !variant => return Err(name),
-            Some((_, old)) if old.split('|').any(|old| old.eq_ignore_ascii_case(&value)) => {}
-            Some((_, old)) => *old += &format!("|{value}"),
-        }
+    Ok(rows)
+}
+
+fn too_few_rows(table: &Table, problems: &Problems, row_count: usize) -> Error {
+    let Some(first) = problems.bad_rows.first() else {
+        return Error::file(&table.path, "it has a header and no items");
+    };
+    let bad = problems.bad_rows.len();
+    let reason = format!("{} ({bad} of the {row_count} rows are bad)", first.reason);
+    table.fault(first.row, reason)
+}
+
+/// Leaves out the rows that give a product's texts for another store view.
+fn drop_translations(table: &Table, layout: &Layout, rows: &mut Vec<Row>) {
+    let Some(view) = table.column(layout.format.translation) else {
+        return;
+    };
+    let mut seen: HashSet<String> = HashSet::new();
+    for row in rows.iter().filter(|row| row.get(view).is_empty()) {
+        seen.insert(row.get(layout.sku).into());
+    }
+    rows.retain(|row| row.get(view).is_empty() || seen.insert(row.get(layout.sku).into()));
+}
+
+/// A spreadsheet that rounded one id has probably damaged others in ways that cannot be seen, so
+/// the whole file is refused.
+fn refuse_rounded(table: &Table, row: &Row, column: usize) -> Result<()> {
+    let id = table::id(row.get(column));
+    if !table::is_rounded(id) {
+        return Ok(());
+    }
+    let reason = format!(
+        "a spreadsheet rounded the ids in {:?}, such as {id:?}, so different ones may look the \
+         same; export the file again, and open that column as text",
+        table.header.get(column)
+    );
+    Err(table.fault(row.number, reason))
+}
+
+fn check_product_id(table: &Table, layout: &Layout, product: &Product) -> Result<()> {
+    if !table::is_rounded(product.id) {
+        return Ok(());
+    }
+    let row = product.parent.unwrap_or(product.variants[0].row);
+    let link = layout
+        .link
+        .filter(|_| layout.format.grouping != Grouping::ListedByParent);
+    for column in link.into_iter().chain(layout.ids.iter().copied()) {
+        refuse_rounded(table, row, column)?;
     }
     Ok(())
 }
 
-pub(crate) fn read_table(path: &Path, columns: &Columns) -> Result<Catalog> {
-    let expected: Vec<_> = columns
-        .id
-        .as_deref()
-        .into_iter()
-        .chain([ID, SKU, HANDLE, ITEM_GROUP].concat())
-        .collect();
-    let table = Table::read(path, &expected)?;
-    let layout = Layout::new(&table, columns)?;
-    let conflict = |id: &str, column, rows| Error::Conflict {
-        path: path.into(),
-        id: id.into(),
-        column,
-        rows,
-    };
-    let mut records: IndexMap<String, (usize, Record)> = IndexMap::new();
-    let mut first_rows: HashMap<String, Row> = HashMap::new();
-    // Each id and alias, with the row that gave it and the item that it finds.
-    let mut owners: HashMap<String, (usize, String)> = HashMap::new();
-    for row in table.rows(true) {
-        let row = row?;
-        let (product, number) = (row.get(layout.product).to_string(), row.number);
-        let first = first_rows.get(&product);
-        if first.is_some() && layout.is_gallery(&row) {
-            continue;
-        }
-        let mut record = layout.record(&table, &row, first.unwrap_or(&row));
-        let own_photo = !row.get(layout.variant_image).is_empty();
-        if record.id.is_empty() {
-            return Err(table.fault(number, "the id is blank"));
-        }
-        if layout.continued && first.is_none() {
-            first_rows.insert(product.clone(), row);
-        }
-        let id = record.id.clone();
-        record.aliases.retain(|alias| {
-            *alias != id && owners.get(alias).is_none_or(|(_, owner)| *owner != id)
-        });
-        for name in record.aliases.iter().chain([&id]) {
-            let (earlier, owner) = owners.entry(name.clone()).or_insert((number, id.clone()));
-            if *owner != id {
-                return Err(conflict(
-                    name,
-                    table.header.get(layout.product.or(layout.id)).into(),
-                    (*earlier, number),
-                ));
-            }
-        }
-        match records.get_mut(&id) {
-            None => _ = records.insert(id, (number, record)),
-            Some((earlier, item)) => {
-                if own_photo {
-                    item.photo = record.photo.clone();
-                }
-                absorb(item, record, !product.is_empty())
-                    .map_err(|column| conflict(&id, column, (*earlier, number)))?;
-            }
-        }
-    }
-    if records.is_empty() {
-        return Err(Error::file(path, "it has a header and no items"));
-    }
-    Catalog::from_items(
-        records
-            .into_values()
-            .map(|(_, record)| layout.finish(record)),
-    )
+/// The items of some products, and what was wrong with their rows.
+#[derive(Default)]
+struct Batch {
+    drafts: Vec<Draft>,
+    problems: Problems,
 }
 
-/// Headerless files of `id, label` rows, one file for each attribute.
-pub(crate) fn read_label_files(files: &[(&str, &Path)]) -> Result<Catalog> {
-    let mut records: IndexMap<String, Record> = IndexMap::new();
-    for &(attribute, path) in files {
-        let (table, mut first_rows) = (Table::read(path, &[])?, HashMap::new());
-        for row in table.rows(table.column(ID).is_some()) {
-            let row = row?;
-            let (id, label) = (table::id(row.get(0)), row.get(1));
-            if id.is_empty() || row.cells().count() < 2 {
-                return Err(table.fault(row.number, "expected an id and a label"));
-            }
-            let (earlier, old) = first_rows
-                .entry(id.to_string())
-                .or_insert((row.number, label.to_string()));
-            if old != label {
-                return Err(Error::Conflict {
-                    path: path.into(),
-                    id: id.into(),
-                    column: attribute.into(),
-                    rows: (*earlier, row.number),
-                });
-            }
-            let record = records
-                .entry(id.into())
-                .or_insert_with(|| Item::new(id).record);
-            if *earlier == row.number {
-                record
-                    .labels
-                    .get_or_insert_default()
-                    .push((attribute.into(), label.into()));
+fn make_items(
+    table: &Table,
+    layout: &Layout,
+    products: &[Product],
+    problems: &mut Problems,
+) -> Result<Vec<Draft>> {
+    let mut copied_bytes = 0;
+    for product in products {
+        check_product_id(table, layout, product)?;
+        copied_bytes += product.parent.map_or(0, Row::bytes) * product.variants.len();
+    }
+    if products.len() > MAX_ITEMS {
+        return Err(past_limit(table, "1,000,000 items"));
+    }
+    if copied_bytes > MAX_METADATA_BYTES {
+        return Err(past_limit(
+            table,
+            "2 GiB of text that variants take from their products",
+        ));
+    }
+    let builder = Builder {
+        layout,
+        header: &table.header,
+        folder: crate::store::parent(&table.path),
+        schema: Schema::builtin(),
+    };
+    let mut drafts = Vec::with_capacity(products.len());
+    for round in products.chunks(PRODUCTS_A_ROUND) {
+        let tasks = round.par_chunks(PRODUCTS_A_TASK);
+        let batches: Vec<Batch> = tasks.map(|task| make_batch(&builder, task)).collect();
+        for batch in batches {
+            drafts.extend(batch.drafts);
+            problems.append(batch.problems);
+        }
+        if drafts.len() > MAX_ITEMS {
+            return Err(past_limit(table, "1,000,000 items"));
+        }
+    }
+    Ok(drafts)
+}
+
+fn make_batch(builder: &Builder, products: &[Product]) -> Batch {
+    let mut batch = Batch::default();
+    for product in products {
+        batch
+            .drafts
+            .extend(builder.items(product, &mut batch.problems));
+    }
+    batch
+}
+
+fn past_limit(table: &Table, limit: &str) -> Error {
+    let reason = format!("it has more than the limit of {limit}; split it into several files");
+    Error::file(&table.path, reason)
+}
+
+/// Leaves out each item whose id is not allowed, or is an earlier item's.
+fn drop_bad_ids(drafts: Vec<Draft>, problems: &mut Problems) -> Vec<Draft> {
+    let mut first_rows: HashMap<&str, usize> = HashMap::with_capacity(drafts.len());
+    let mut is_good = Vec::with_capacity(drafts.len());
+    for draft in &drafts {
+        let id = draft.record.id.as_str();
+        let fault = match (crate::catalog::check_id(id), first_rows.get(id)) {
+            (Err(fault), _) => Some(fault.to_string()),
+            (Ok(()), Some(first)) => Some(format!("row {first} gives another item the id {id:?}")),
+            (Ok(()), None) => None,
+        };
+        is_good.push(fault.is_none());
+        match fault {
+            Some(reason) => problems.leave_out(draft.row, reason),
+            None => _ = first_rows.insert(id, draft.row),
+        }
+    }
+    let mut drafts = drafts;
+    let mut is_good = is_good.into_iter();
+    drafts.retain(|_| is_good.next().unwrap_or(true));
+    drafts
+}
+
+/// Takes away each alias that would find more than one item, and returns those that then find none.
+fn drop_ambiguous_aliases(drafts: &mut [Draft], problems: &mut Problems) -> Vec<AmbiguousSku> {
+    let mut first_owners: HashMap<&str, &str> = HashMap::new();
+    let mut shared: IndexMap<String, Vec<String>> = IndexMap::new();
+    for draft in drafts.iter() {
+        let id = draft.record.id.as_str();
+        for alias in &draft.record.aliases {
+            let first = *first_owners.entry(alias).or_insert(id);
+            if first != id {
+                let owners = shared.entry(alias.clone());
+                owners.or_insert_with(|| vec![first.into()]).push(id.into());
             }
         }
     }
-    Catalog::from_items(records.into_values().map(Item::from))
+    let mut taken_as_ids = HashSet::new();
+    for draft in drafts.iter() {
+        let id = &draft.record.id;
+        if let Some(other) = first_owners.get(id.as_str()) {
+            let reason =
+                format!("its id {id:?} is also a SKU of {other:?}, and finds only this item");
+            problems.warn(draft.row, reason);
+            taken_as_ids.insert(id.clone());
+        }
+    }
+    for draft in drafts {
+        let aliases = &mut draft.record.aliases;
+        aliases.retain(|alias| !shared.contains_key(alias) && !taken_as_ids.contains(alias));
+    }
+    let mut ambiguous = Vec::new();
+    for (sku, items) in shared {
+        if !taken_as_ids.contains(&sku) {
+            ambiguous.push(AmbiguousSku { sku, items });
+        }
+    }
+    ambiguous
 }

@@ -120,3 +120,32 @@ impl fmt::Display for ImportReport {
         Ok(())
     }
 }
+
+/// The problems that have been found so far.
+#[derive(Default)]
+pub(super) struct Problems {
+    pub bad_rows: Vec<RowProblem>,
+    pub warnings: Vec<RowProblem>,
+}
+
+impl Problems {
+    pub fn leave_out(&mut self, row: usize, reason: impl Into<String>) {
+        let reason = reason.into();
+        self.bad_rows.push(RowProblem { row, reason });
+    }
+
+    pub fn warn(&mut self, row: usize, reason: String) {
+        self.warnings.push(RowProblem { row, reason });
+    }
+
+    pub fn append(&mut self, other: Self) {
+        self.bad_rows.extend(other.bad_rows);
+        self.warnings.extend(other.warnings);
+    }
+
+    /// Puts them in the order of their rows.
+    pub fn sort(&mut self) {
+        self.bad_rows.sort_by_key(|problem| problem.row);
+        self.warnings.sort_by_key(|problem| problem.row);
+    }
+}

@@ -4,6 +4,8 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use crate::schema::Schema;
+
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -41,8 +43,39 @@ pub enum Purpose {
     Other,
 }
 
+impl Purpose {
+    /// What a report calls a column with this purpose. Labels and titles have other names.
+    pub fn name(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Kind { .. } | Self::GoogleCategory => "category",
+            Self::Tags => "tags",
+            Self::Brand => "brand",
+            Self::Gender | Self::Age | Self::Department => "audience",
+            Self::Size => "size",
+            Self::Price | Self::SalePrice | Self::Currency => "price",
+            Self::Quantity | Self::Availability => "stock",
+            Self::Status => "status",
+            _ => return None,
+        })
+    }
+
+    /// Whether it is about stock.
+    pub fn is_stock(self) -> bool {
+        matches!(
+            self,
+            Self::Quantity | Self::Availability | Self::Tracking | Self::Backorders
+        )
+    }
+
+    /// Whether a variant has its own, even if that is blank.
+    pub fn is_per_variant(self) -> bool {
+        let is_sale = matches!(self, Self::SalePrice | Self::SaleStart | Self::SaleEnd);
+        self.is_stock() || is_sale || self == Self::Price
+    }
+}
+
 /// A column's header, understood.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Header {
     pub purpose: Purpose,
     /// Its words without those that only decorate it. This is `colour` for `baseColour`.
@@ -137,7 +170,31 @@ impl Header {
         })
     }
 
-    pub fn new(name: &str) -> Self {
+    /// The attribute that a column with this header holds. `name` is the header as it is written.
+    pub fn attribute(&self, name: &str, schema: &Schema) -> Option<usize> {
+        match self.purpose {
+            Purpose::Kind { .. } | Purpose::GoogleCategory => schema.category(),
+            Purpose::Other => schema
+                .find_attribute(name)
+                .or_else(|| schema.find_attribute(&self.subject)),
+            _ => schema.find_attribute(name),
+        }
+    }
+
+    pub fn is_colour(&self) -> bool {
+        self.subject == "colour"
+    }
+
+    /// Whether two variants that differ in it are different items. These are what Google's feeds
+    /// let variants differ in, apart from size.
+    pub fn tells_looks_apart(&self) -> bool {
+        matches!(
+            self.subject.as_str(),
+            "colour" | "pattern" | "material" | "fabric"
+        ) || matches!(self.purpose, Purpose::Gender | Purpose::Age)
+    }
+
+    fn new(name: &str) -> Self {
         let all = words(unwrapped(name));
         let mut subject = Vec::new();
         let mut currency = None;
@@ -202,7 +259,7 @@ fn unwrapped(name: &str) -> &str {
 }
 
 /// The words of `articleType`, `product_type_name` or `Category 2`, in lower case.
-fn words(name: &str) -> Vec<String> {
+pub fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut previous = ' ';
     for c in name.chars() {

@@ -245,7 +245,9 @@ pub fn decide(
         // A label of the schema's own stands even if the caller gave the item another role.
         let fits = kind.role == decided.role
             || (kind.exact && (given_role.is_some() || kind.role.is_none()));
-        let says_more = decided.categories.is_empty() || (kind.is_exact_enough() && !kind.weak);
+        let chooses_one = matches!(kind.categories[..], [one] if decided.categories.contains(&one));
+        let says_more = decided.categories.is_empty()
+            || (!kind.weak && (chooses_one || kind.is_exact_enough()));
         if fits && !decided.is_exact_enough() && !kind.categories.is_empty() && says_more {
             decided.categories = kind.categories;
             decided.broad = kind.broad;

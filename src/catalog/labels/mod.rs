@@ -128,13 +128,9 @@ impl Item {
                 Purpose::Kind { .. } | Purpose::GoogleCategory => {
                     cells.texts.add(column, &header, text);
                 }
-                purpose => {
+                _ => {
                     cells.texts.add(column, &header, text);
-                    let mut attribute = schema.find_attribute(column);
-                    if attribute.is_none() && purpose == Purpose::Other {
-                        attribute = schema.find_attribute(&header.subject);
-                    }
-                    if let Some(attribute) = attribute {
+                    if let Some(attribute) = header.attribute(column, schema) {
                         cells.add_label(schema, column, attribute, text);
                     }
                 }
@@ -214,14 +210,14 @@ fn add_columns<'a>(
                 }
                 Err(part) => part,
             };
-            let labels = Phrase::new(schema, part).all_labels();
-            if labels.is_empty() {
+            let phrase = Phrase::new(schema, part);
+            if !phrase.has_known_word() {
                 unread.push(LabelCell {
                     text: part,
                     ..*cell
                 });
             }
-            for label in labels {
+            for label in phrase.all_labels() {
                 if label.attribute == attribute {
                     given.elements.push((attribute, label.element));
                 } else if Some(label.attribute) != schema.fabric() {
@@ -242,8 +238,12 @@ fn add_columns<'a>(
     side_labels
 }
 
-/// The labels in a title. If it has a composition, the main fibre is its fabric.
+/// The labels in a title. If it has a composition, the main fibre is its fabric. A title that names
+/// no garment, such as `Long Walk`, is only a name, and has none.
 fn title_labels(schema: &Schema, title: &Phrase, texts: &Texts) -> Vec<Label> {
+    if title.heads().is_empty() && texts.title.and_then(main_fibre).is_none() {
+        return Vec::new();
+    }
     let mut labels = title.labels();
     let Some(fibre) = texts.title.and_then(main_fibre) else {
         return labels;

@@ -148,6 +148,11 @@ impl<'a> Phrase<'a> {
         words.join(" ")
     }
 
+    /// Whether the vocabulary has any of its words, even one that gives no label.
+    pub fn has_known_word(&self) -> bool {
+        self.words.iter().any(|word| matches!(word, Word::Known(_)))
+    }
+
     /// Every label that the words give, in order, even if they only describe a part.
     pub fn all_labels(&self) -> Vec<Label> {
         let mut labels = Vec::new();

@@ -1,0 +1,160 @@
+//! Shopify's `products.json`, as the rows that its CSV export would have.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::flatten::Flattener;
+use crate::catalog::table::Table;
+use crate::error::{Error, Result};
+
+/// Parsed JSON takes many times the room of its text.
+const MAX_BYTES: usize = 128 << 20;
+const MAX_OBJECTS: usize = 2_000_000;
+
+/// Each field of a product, and its column.
+const PRODUCT_FIELDS: &[(&str, &str)] = &[
+    ("id", "ID"),
+    ("title", "Title"),
+    ("body_html", "Body (HTML)"),
+    ("vendor", "Vendor"),
+    ("product_type", "Type"),
+    ("tags", "Tags"),
+    ("status", "Status"),
+];
+/// Each field of a variant, and its column.
+const VARIANT_FIELDS: &[(&str, &str)] = &[
+    ("id", "Variant ID"),
+    ("sku", "Variant SKU"),
+    ("option1", "Option1 Value"),
+    ("option2", "Option2 Value"),
+    ("option3", "Option3 Value"),
+    ("price", "Variant Price"),
+    ("compare_at_price", "Variant Compare At Price"),
+    ("price_currency", "Variant Currency"),
+    ("available", "Variant Available"),
+    ("inventory_quantity", "Variant Inventory Qty"),
+    ("inventory_management", "Variant Inventory Tracker"),
+    ("inventory_policy", "Variant Inventory Policy"),
+    ("barcode", "Variant Barcode"),
+];
+
+pub fn is_json(text: &str) -> bool {
+    let start = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    match start.strip_prefix('[') {
+        Some(rest) => rest.trim_start().starts_with(['{', ']']),
+        None => start.starts_with('{'),
+    }
+}
+
+/// Reads `{"products": [...]}`, `{"product": {...}}` or a bare list. Objects that are not
+/// Shopify's become the rows of a plain table.
+pub fn read(path: &Path, text: &str) -> Result<Table> {
+    if text.len() > MAX_BYTES || text.matches('{').count() > MAX_OBJECTS {
+        let reason = "it is past the limit for JSON of 128 MiB and 2,000,000 objects; split it, or \
+                      export it as CSV";
+        return Err(Error::file(path, reason));
+    }
+    let text = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    let mut table = Flattener::new(path);
+    let mut position = 0;
+    // The endpoint gives a page at a time, and pages are often saved one after another.
+    for page in serde_json::Deserializer::from_str(text).into_iter::<Value>() {
+        let page = page.map_err(|cause| Error::file(path, format!("it is not JSON: {cause}")))?;
+        let products = page
+            .get("products")
+            .or(page.get("product"))
+            .unwrap_or(&page);
+        let products = products
+            .as_array()
+            .map_or(std::slice::from_ref(products), Vec::as_slice);
+        for product in products {
+            position += 1;
+            if product.get("variants").is_some() || product.get("handle").is_some() {
+                add_product(&mut table, product, position)?;
+            } else {
+                for (name, value) in product.as_object().into_iter().flatten() {
+                    table.add(name, &text_of(value, "|"))?;
+                }
+                table.end_row(position)?;
+            }
+        }
+    }
+    table.finish("products")
+}
+
+/// Adds a row for each variant. The first has the product's own cells too.
+fn add_product(table: &mut Flattener, product: &Value, position: usize) -> Result<()> {
+    let handle = text_of(product.get("handle").unwrap_or(&product["id"]), "");
+    table.add("Handle", &handle)?;
+    add_fields(table, product, PRODUCT_FIELDS)?;
+    if let Some(time) = product.get("published_at") {
+        table.add("Published", if time.is_null() { "false" } else { "true" })?;
+    }
+    let first_image = [&product["image"], &product["images"][0]].map(address_of);
+    let first_image = first_image.iter().find(|address| !address.is_empty());
+    table.add("Image Src", first_image.unwrap_or(&""))?;
+    for (number, option) in (1..=3).zip(list(&product["options"])) {
+        let name = text_of(option.get("name").unwrap_or(option), "");
+        table.add(&format!("Option{number} Name"), &name)?;
+        table.add(&format!("Option{number} Value"), "")?;
+    }
+    table.add("Variant SKU", "")?;
+    let variants = list(&product["variants"]);
+    if variants.is_empty() {
+        return table.end_row(position);
+    }
+    for variant in variants {
+        table.cell("Handle")?.clone_from(&handle);
+        add_fields(table, variant, VARIANT_FIELDS)?;
+        table.add("Variant Image", variant_image(product, variant))?;
+        table.end_row(position)?;
+    }
+    Ok(())
+}
+
+fn add_fields(table: &mut Flattener, object: &Value, fields: &[(&str, &str)]) -> Result<()> {
+    for (field, column) in fields {
+        if let Some(value) = object.get(field) {
+            table.add(column, &text_of(value, ", "))?;
+        }
+    }
+    Ok(())
+}
+
+/// The storefront gives a variant's image whole, and the Admin API gives its id.
+fn variant_image<'a>(product: &'a Value, variant: &'a Value) -> &'a str {
+    /// Shopify allows no more images than this.
+    const MAX_IMAGES: usize = 250;
+    if !variant["featured_image"].is_null() {
+        return address_of(&variant["featured_image"]);
+    }
+    for image in list(&product["images"]).iter().take(MAX_IMAGES) {
+        let has_id = !variant["image_id"].is_null() && image["id"] == variant["image_id"];
+        if has_id || list(&image["variant_ids"]).contains(&variant["id"]) {
+            return address_of(image);
+        }
+    }
+    ""
+}
+
+fn address_of(image: &Value) -> &str {
+    image.as_str().or(image["src"].as_str()).unwrap_or("")
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// A value as a cell. A list's entries get `separator` between them.
+fn text_of(value: &Value, separator: &str) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Number(_) | Value::Bool(_) => value.to_string(),
+        Value::Array(values) => {
+            let texts: Vec<String> = values.iter().map(|own| text_of(own, separator)).collect();
+            texts.join(separator)
+        }
+        Value::Null | Value::Object(_) => String::new(),
+    }
+}
