@@ -2,7 +2,7 @@
 
 mod common;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use common::{Common, Reading, Result};
@@ -41,6 +41,13 @@ fn describe(arguments: Arguments) -> Result {
     }
     let classifier = common.classifier()?;
     let options = reading.all_options(&common)?.save_to(&out);
+    // The encoder would load itself when it is needed, but that would count against its speed.
+    let has_photo_files = catalog
+        .iter()
+        .any(|item| item.photo().is_some_and(Path::exists));
+    if has_photo_files && catalog.schema().is_none() && !out.exists() {
+        classifier.encoder().load()?;
+    }
 
     let start = Instant::now();
     let described = catalog.prepare(&classifier, None, &options)?;

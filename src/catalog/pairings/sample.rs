@@ -96,7 +96,8 @@ impl<'a> Sample<'a> {
         column.is_yes_or_no &= column.filled > 0;
 
         // `match`, `good` and `target` name an item in some tables and a label in others.
-        if column.meaning == Meaning::Member && column.is_yes_or_no && column.ids < column.filled {
+        let could_be_a_label = column.is_yes_or_no && (column.has_no || column.ids == 0);
+        if column.meaning == Meaning::Member && column.role.is_none() && could_be_a_label {
             column.meaning = Meaning::Label;
         }
         column
