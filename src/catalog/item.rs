@@ -78,13 +78,15 @@ impl Item {
         self
     }
 
-    /// Gives it a value to filter on. `a|b` is both.
+    /// Gives it a value to filter on. `a|b` is both. A value such as `price`, `stock` or `gender`
+    /// is also read into its [`facts`](Self::facts).
     pub fn with_metadata(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         let name = name.into();
         self.record
             .metadata
             .retain(|(old, _)| fold(old) != fold(&name));
-        self.record.metadata.push((name, value.into()));
+        self.record.metadata.push((name.clone(), value.into()));
+        self.record.note_fact(&name);
         self
     }
 

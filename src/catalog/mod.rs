@@ -174,7 +174,8 @@ impl Catalog {
     }
 
     /// Drops every column but these from every item, as before a saved catalogue is shared.
-    /// Ids, photos, titles, facts and representations stay.
+    /// Ids, photos, titles, facts and representations stay. Keep the label columns too if it may
+    /// be described again.
     pub fn keep_columns(&mut self, columns: impl IntoIterator<Item = impl AsRef<str>>) {
         let kept: HashSet<String> = columns
             .into_iter()
@@ -184,6 +185,9 @@ impl Catalog {
             item.record
                 .metadata
                 .retain(|(name, _)| kept.contains(&fold(name)));
+            for size in &mut item.record.facts.sizes {
+                size.metadata.retain(|(name, _)| kept.contains(&fold(name)));
+            }
         }
     }
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use half::f16;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::record::Record;
@@ -87,21 +88,28 @@ pub fn load(path: &Path) -> Result<Catalog> {
     let mut items: Vec<Item> = Vec::with_capacity(document.items.len());
     let arrays = embeddings.into_iter().zip(representations);
     for (entry, (embedding, representation)) in document.items.into_iter().zip(arrays) {
-        let mut record = entry.record.into_owned();
-        if saved.version() == 1 {
-            upgrade_from_version_1(&mut record);
-        }
         items.push(Item {
-            record,
+            record: entry.record.into_owned(),
             embedding,
             representation,
         });
+    }
+    if saved.version() == 1 {
+        items.par_iter_mut().for_each(upgrade_from_version_1);
     }
     moved::find_photos(&mut items, path);
     Catalog::from_items(items).map_err(|cause| saved.damaged(cause))
 }
 
-fn upgrade_from_version_1(record: &mut Record) {
+/// Version 1 had no facts, and allowed control characters in ids.
+fn upgrade_from_version_1(item: &mut Item) {
+    // With no embedding and no labels, a representation can only have been made elsewhere.
+    let was_built_by_hand = item.record.labels.as_ref().is_some_and(Vec::is_empty);
+    item.record.representation_supplied =
+        was_built_by_hand && item.embedding.is_none() && item.representation.is_some();
+
+    let record = &mut item.record;
+    record.read_facts();
     record.id = ids::escaped(&record.id).into_owned();
     for alias in &mut record.aliases {
         *alias = ids::escaped(alias).into_owned();

@@ -45,11 +45,7 @@ impl<'a> ProductNames<'a> {
 fn index(catalog: &Catalog) -> HashMap<String, Vec<&Item>> {
     let mut by_title: HashMap<String, Vec<&Item>> = HashMap::new();
     for item in catalog {
-        let title = item
-            .title()
-            .or_else(|| item.metadata("title"))
-            .or_else(|| item.metadata("name"));
-        let title = simplified(title.unwrap_or_default());
+        let title = simplified(item.title_text().unwrap_or_default());
         if !title.is_empty() {
             by_title.entry(title).or_default().push(item);
         }

@@ -1,20 +1,10 @@
 //! Corrections last, and take what depended on the old value with them.
 
-use sartor::{AttributeClassifier, Catalog, Encoder, Item, Labels, cpu};
+use sartor::{Item, Labels};
 
 use super::{Shop, likeliest};
-use crate::{assert_fails, support};
-
-/// Garments that the built-in heads can describe with no photo and no encoder.
-fn real_catalogue() -> Catalog {
-    let path = support::path("tests/fixtures/v1-built-in/catalogue.sartor");
-    Catalog::load(path).unwrap()
-}
-
-fn built_in_heads() -> AttributeClassifier {
-    let encoder = Encoder::builder(&cpu()).offline(true).build().unwrap();
-    AttributeClassifier::pretrained_with(encoder).unwrap()
-}
+use crate::assert_fails;
+use crate::stored::built_in::{self, built_in_heads};
 
 fn through_with_labels(item: Item) -> Item {
     item.with_labels(Labels::new().with("color", "navy"))
@@ -29,7 +19,7 @@ fn through_set(item: Item) -> Item {
 #[test]
 fn a_corrected_colour_lasts_and_leaves_no_old_shade() {
     for correct in [through_with_labels, through_set] {
-        let mut catalog = real_catalogue();
+        let mut catalog = built_in::catalogue();
         assert!(likeliest(&catalog, "red-sweater", "shade").is_some());
         let item = catalog.remove("red-sweater").unwrap();
         catalog.insert(correct(item)).unwrap();
@@ -47,7 +37,7 @@ fn a_corrected_colour_lasts_and_leaves_no_old_shade() {
 
 #[test]
 fn a_corrected_category_brings_its_role() {
-    let mut catalog = real_catalogue();
+    let mut catalog = built_in::catalogue();
     catalog
         .correct("floral-skirt", &Labels::new().role("top"))
         .unwrap();
@@ -72,7 +62,7 @@ fn a_corrected_category_brings_its_role() {
 
 #[test]
 fn a_label_that_the_photo_contradicts_leaves_no_old_shade() {
-    let sweater = real_catalogue().remove("red-sweater").unwrap();
+    let sweater = built_in::catalogue().remove("red-sweater").unwrap();
     for (colour, keeps_its_shade) in [("red", true), ("navy", false)] {
         let labels = Labels::new().with("colour", colour);
         let garment = built_in_heads().describe_embedding(sweater.embedding().unwrap(), &labels);

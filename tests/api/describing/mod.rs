@@ -13,6 +13,7 @@ use sartor::{
     Labels, Schema, cpu,
 };
 
+use crate::stored::built_in;
 use crate::{Scratch, assert_fails, tiny};
 
 /// A folder of photos named `0.png`, `1.png` and so on, and a tiny classifier to read them.
@@ -181,4 +182,53 @@ fn preparing_does_only_what_the_model_needs() {
         .prepare(&shop.classifier, Some(&model), &DescribeOptions::new())
         .unwrap();
     assert_eq!(again.representation("a").unwrap(), top);
+}
+
+/// Describes a table with the built-in heads, as if every item's photo were the red sweater's.
+fn pictured_as_a_red_sweater(rows: &str) -> (Catalog, Described) {
+    let sweater = built_in::catalogue().remove("red-sweater").unwrap();
+    let mut catalog = Catalog::new();
+    for item in &Catalog::open(Scratch::new().write("items.csv", rows)).unwrap() {
+        catalog
+            .insert(
+                item.clone()
+                    .with_embedding(sweater.embedding().unwrap().clone()),
+            )
+            .unwrap();
+    }
+    let described = catalog.describe(&built_in::built_in_heads()).unwrap();
+    (catalog, described)
+}
+
+#[test]
+fn a_column_beats_the_title_and_the_title_beats_the_photo() {
+    let (catalog, described) = pictured_as_a_red_sweater(
+        "id,title,category\ncolumn,Harbour jeans,skirt\ntitle,Harbour jeans,\nphoto,Harbour,\n\
+         gloves,Harbour gloves,\n",
+    );
+    assert_eq!(likeliest(&catalog, "column", "category"), Some("skirt"));
+    assert_eq!(likeliest(&catalog, "title", "category"), Some("jeans"));
+    assert_eq!(likeliest(&catalog, "title", "colour"), Some("red"));
+    assert_eq!(catalog.representation("photo").unwrap().role(), "top");
+
+    assert!(catalog.representation("gloves").is_err());
+    assert!(described.warnings()[0].contains("no role"));
+}
+
+#[test]
+fn a_colourway_takes_no_colour_from_anothers_photo() {
+    let (catalog, _) = pictured_as_a_red_sweater(
+        "Handle,Type,Option1 Name,Option1 Value,Variant SKU,Image Src,Variant Image\n\
+         knit,Sweater,Color,Red,K1,red.jpg,\nknit,,,Navy,K2,,\nknit,,,Qqq,K3,,\n",
+    );
+    assert!(likeliest(&catalog, "K1", "shade").is_some());
+    assert_eq!(likeliest(&catalog, "K2", "colour"), Some("navy"));
+    assert_eq!(likeliest(&catalog, "K2", "tone"), None);
+    for attribute in ["colour", "shade", "tone"] {
+        assert_eq!(likeliest(&catalog, "K3", attribute), None);
+    }
+    assert_eq!(
+        likeliest(&catalog, "K3", "neckline"),
+        likeliest(&catalog, "K1", "neckline")
+    );
 }

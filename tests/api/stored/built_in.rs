@@ -20,7 +20,8 @@ fn json<T: serde::de::DeserializeOwned>(name: &str) -> T {
     serde_json::from_slice(&std::fs::read(fixture(name)).unwrap()).unwrap()
 }
 
-fn catalogue() -> Catalog {
+/// Garments that the built-in heads can describe with no photo and no encoder.
+pub fn catalogue() -> Catalog {
     Catalog::load(fixture("catalogue.sartor")).unwrap()
 }
 
@@ -28,7 +29,7 @@ fn trained_model() -> CompatibilityModel {
     CompatibilityModel::load(fixture("model.sartor"), &cpu()).unwrap()
 }
 
-fn built_in_heads() -> AttributeClassifier {
+pub fn built_in_heads() -> AttributeClassifier {
     let encoder = Encoder::builder(&cpu()).offline(true).build().unwrap();
     AttributeClassifier::pretrained_with(encoder).unwrap()
 }
@@ -186,4 +187,19 @@ fn a_catalogue_keeps_only_the_columns_that_it_is_asked_to() {
     catalog.keep_columns(["Colour"]);
     let columns: Vec<_> = catalog.get("red-sweater").unwrap().columns().collect();
     assert_eq!(columns, [("colour", "red")]);
+}
+
+#[test]
+fn its_facts_are_read_from_its_columns() {
+    let catalog = catalogue();
+    let shirt = catalog.get("white-shirt").unwrap().facts();
+    assert_eq!(shirt.price().unwrap().amount, 39.90);
+    assert!(shirt.is_for_sale());
+    assert!(
+        catalog
+            .get("striped-t-shirt")
+            .unwrap()
+            .facts()
+            .is_sold_out()
+    );
 }

@@ -1,6 +1,6 @@
 //! Saved files. Those under `tests/fixtures` are as format version 1 wrote them, and never change.
 
-mod built_in;
+pub mod built_in;
 mod outputs;
 
 use std::collections::HashMap;
