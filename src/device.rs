@@ -1,6 +1,8 @@
 //! Burn devices, and plain data to and from them.
 
 use burn::tensor::{DType, Device, Tensor, TensorData};
+#[cfg(feature = "wgpu")]
+use burn::tensor::{DeviceKind, DeviceType};
 
 use crate::error::{Error, Result};
 
@@ -23,30 +25,61 @@ pub fn ndarray() -> Device {
     Device::ndarray()
 }
 
-/// The best GPU that wgpu can reach.
+/// The best GPU that wgpu can reach. A software renderer does not count, because it is far slower
+/// than [`cpu`]; ask for one with [`software_gpu`].
 ///
 /// # Errors
-/// [`Error::Device`] where there is no adapter, or the `wgpu` feature is off.
+/// [`Error::Device`] where there is no GPU, or the `wgpu` feature is off.
 pub fn gpu() -> Result<Device> {
     #[cfg(feature = "wgpu")]
     {
-        use burn::tensor::{DeviceKind, DeviceType};
-        static FOUND: std::sync::OnceLock<bool> = std::sync::OnceLock::new();
-        if *FOUND.get_or_init(|| !Device::enumerate(DeviceType::Wgpu).is_empty()) {
+        let software = Device::wgpu(DeviceKind::Cpu);
+        if adapters().iter().any(|adapter| *adapter != software) {
             return Ok(Device::wgpu(DeviceKind::DefaultDevice));
         }
     }
-    Err(Error::Device(match cfg!(feature = "wgpu") {
-        true => "no GPU was found; check its driver, or use the CPU".into(),
-        false => "no GPU support in this build; enable sartor's `wgpu` feature".into(),
-    }))
+    Err(missing("GPU"))
+}
+
+/// A renderer that runs wgpu's code on the CPU, such as Mesa's lavapipe. It is for testing the GPU
+/// path on a machine that has no GPU.
+///
+/// # Errors
+/// [`Error::Device`] where there is none, or the `wgpu` feature is off.
+pub fn software_gpu() -> Result<Device> {
+    #[cfg(feature = "wgpu")]
+    {
+        let software = Device::wgpu(DeviceKind::Cpu);
+        if adapters().contains(&software) {
+            return Ok(software);
+        }
+    }
+    Err(missing("software renderer"))
+}
+
+/// Listing the adapters starts their drivers, so it is done once.
+#[cfg(feature = "wgpu")]
+fn adapters() -> &'static [Device] {
+    static ADAPTERS: std::sync::OnceLock<Vec<Device>> = std::sync::OnceLock::new();
+    ADAPTERS.get_or_init(|| Device::enumerate(DeviceType::Wgpu).into_vec())
+}
+
+fn missing(what: &str) -> Error {
+    if cfg!(feature = "wgpu") {
+        Error::Device(format!(
+            "no {what} was found; check its driver, or use the CPU"
+        ))
+    } else {
+        Error::Device("no GPU support in this build; enable sartor's `wgpu` feature".into())
+    }
 }
 
 /// Whether the crate's own CPU kernels stand in for this device's tensor operations.
+#[cfg_attr(not(feature = "flex"), allow(unused_variables))]
 pub(crate) fn is_native(device: &Device) -> bool {
     cfg_select! {
         feature = "flex" => device.clone().without_autodiff() == Device::flex(),
-        _ => { let _ = device; false }
+        _ => false,
     }
 }
 

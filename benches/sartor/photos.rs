@@ -11,15 +11,12 @@ use crate::support;
 /// A sample at this size, with a camera's noise so that it compresses as a photo does.
 fn jpeg(width: u32, height: u32) -> Vec<u8> {
     let sample = image::open(support::path("assets/samples/floral-skirt.jpg")).unwrap();
-    let (mut pixels, mut random) = (
-        sample
-            .resize_exact(width, height, image::imageops::Triangle)
-            .into_rgb8(),
-        support::random(0),
-    );
-    pixels
-        .iter_mut()
-        .for_each(|level| *level = level.saturating_sub(random.random_range(0..16)));
+    let resized = sample.resize_exact(width, height, image::imageops::Triangle);
+    let mut pixels = resized.into_rgb8();
+    let mut random = support::random(0);
+    for level in pixels.iter_mut() {
+        *level = level.saturating_sub(random.random_range(0..16));
+    }
     let mut bytes = Vec::new();
     image::codecs::jpeg::JpegEncoder::new_with_quality(&mut bytes, 85)
         .encode_image(&pixels)
@@ -41,9 +38,15 @@ pub fn run(criterion: &mut Criterion) {
         });
         for count in [1, 16] {
             criterion.bench_function(&format!("describe/{size}/{count}"), |bencher| {
-                let (classifier, photos) = (&*classifier, vec![&*photo; count]);
+                let classifier = &*classifier;
+                let photos = vec![&*photo; count];
                 bencher.iter(|| classifier.describe_batch(photos.clone()).unwrap());
             });
         }
     }
+    criterion.bench_function("embed_query", |bencher| {
+        let encoder = classifier.encoder();
+        encoder.load_words().unwrap();
+        bencher.iter(|| encoder.embed_query("a navy linen shirt").unwrap());
+    });
 }

@@ -7,9 +7,7 @@ use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
-use sartor::{
-    AttributeClassifier, CompatibilityModel, Device, Encoder, Kernel, Progress, Schema, Stage,
-};
+use sartor::{AttributeClassifier, CompatibilityModel, Device, Encoder, Kernel, Progress, Stage};
 use serde_json::Value;
 
 use super::Result;
@@ -18,6 +16,7 @@ use super::Result;
 enum DeviceName {
     Cpu,
     Gpu,
+    SoftwareGpu,
     Ndarray,
 }
 
@@ -36,7 +35,7 @@ pub struct Common {
     /// Print one JSON object
     #[arg(long)]
     pub json: bool,
-    /// Where to compute; gpu needs the feature wgpu, and ndarray the feature ndarray
+    /// Where to compute; the two gpus need the feature wgpu, and ndarray the feature ndarray
     #[arg(long, value_enum, default_value = "cpu")]
     device: DeviceName,
     /// A saved model, in place of the built-in one
@@ -67,6 +66,7 @@ impl Common {
         match self.device {
             DeviceName::Cpu => Ok(sartor::cpu()),
             DeviceName::Gpu => Ok(sartor::gpu()?),
+            DeviceName::SoftwareGpu => Ok(sartor::software_gpu()?),
             #[cfg(feature = "ndarray")]
             DeviceName::Ndarray => Ok(sartor::ndarray()),
             #[cfg(not(feature = "ndarray"))]
@@ -100,17 +100,13 @@ impl Common {
             Some(path) => AttributeClassifier::load(path, self.encoder()?)?,
             None => AttributeClassifier::pretrained_with(self.encoder()?)?,
         };
-        Ok(match self.schema.as_ref().map(Schema::read).transpose()? {
-            None => classifier,
+        match &self.schema {
+            None => Ok(classifier),
+            #[cfg(feature = "words")]
+            Some(path) => Ok(classifier.with_schema(&sartor::Schema::read(path)?)?),
             #[cfg(not(feature = "words"))]
-            Some(_) => return Err("--schema needs the feature `words`".into()),
-            #[cfg(feature = "words")]
-            Some(schema) if schema.roles() == classifier.schema().roles() => {
-                classifier.with_attributes(schema.attributes().to_vec())?
-            }
-            #[cfg(feature = "words")]
-            Some(schema) => AttributeClassifier::from_words(classifier.encoder().clone(), &schema)?,
-        })
+            Some(_) => Err("--schema needs the feature `words`".into()),
+        }
     }
 
     pub fn model(&self) -> Result<CompatibilityModel> {

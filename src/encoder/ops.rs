@@ -8,6 +8,11 @@ pub const NORM_EPSILON: f32 = 1e-6;
 /// The width of an attention head, in SigLIP's base and large models.
 pub const HEAD_WIDTH: usize = 64;
 
+/// A colour level as the image tower takes it, between -1 and 1.
+pub fn scale_level(level: u8) -> f32 {
+    f32::from(level) / 127.5 - 1.0
+}
+
 /// The size of a batch. A sequence is the tokens of one image or phrase.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
@@ -62,10 +67,10 @@ pub trait Ops: Send + Sync + 'static {
         self.set_stream(&values.repeat(shape.sequences), shape, out);
     }
 
-    /// Makes an operand of colour levels, scaled to between -1 and 1.
+    /// Makes an operand of colour levels, with [`scale_level`].
     fn set_pixels(&self, levels: Vec<u8>, shape: Shape, out: &mut Self::Operand) {
-        let scaled = levels.iter().map(|&level| f32::from(level) / 127.5 - 1.0);
-        self.set_operand(&scaled.collect::<Vec<f32>>(), shape, out);
+        let values: Vec<f32> = levels.into_iter().map(scale_level).collect();
+        self.set_operand(&values, shape, out);
     }
 
     fn copy_stream(&self, stream: &Self::Stream, out: &mut Self::Stream);

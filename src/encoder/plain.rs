@@ -2,9 +2,11 @@
 
 use burn::tensor::activation::gelu_approximate;
 use burn::tensor::module::{attention, layer_norm, linear};
-use burn::tensor::{DType, Device, Tensor};
+use burn::tensor::{DType, Device, Tensor, TensorData};
+use half::f16;
+use rayon::prelude::*;
 
-use super::ops::{Activation, HEAD_WIDTH, NORM_EPSILON, Ops, Precision, Shape};
+use super::ops::{Activation, HEAD_WIDTH, NORM_EPSILON, Ops, Precision, Shape, scale_level};
 use crate::device::{download, is_native, upload};
 use crate::error::Result;
 
@@ -120,6 +122,20 @@ impl Ops for Plain {
             &self.device,
         );
         *out = Some(once.repeat_dim(0, shape.sequences));
+    }
+
+    /// Sending `f16` halves the transfer, which would otherwise hold a fast GPU up.
+    fn set_pixels(&self, levels: Vec<u8>, shape: Shape, out: &mut Buffer) {
+        if self.operand_type != DType::F16 {
+            let values = levels.into_iter().map(scale_level).collect();
+            *out = Some(self.operand(values, dimensions(shape)));
+            return;
+        }
+        let table: [f16; 256] =
+            std::array::from_fn(|level| f16::from_f32(scale_level(level as u8)));
+        let values = levels.par_iter().map(|&level| table[usize::from(level)]);
+        let data = TensorData::new(values.collect(), dimensions(shape));
+        *out = Some(Tensor::from_data(data, (&self.device, DType::F16)));
     }
 
     fn copy_stream(&self, stream: &Buffer, out: &mut Buffer) {

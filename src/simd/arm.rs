@@ -3,6 +3,7 @@
 use std::arch::aarch64::*;
 use std::arch::asm;
 
+use super::rotate::FloatRegister;
 use super::tile::Lanes;
 
 /// The dot product extension. Every CPU with i8mm has it too.
@@ -10,6 +11,7 @@ pub struct DotProduct;
 
 impl Lanes for DotProduct {
     type Register = int32x4_t;
+    type Floats = float32x4_t;
     const COUNT: usize = 4;
 
     #[inline(always)]
@@ -39,6 +41,34 @@ impl Lanes for DotProduct {
         unsafe {
             let bits = vld1q_u32(LANE_BITS.as_ptr());
             vaddvq_u32(vandq_u32(vcgtq_s32(values, bound), bits))
+        }
+    }
+}
+
+impl FloatRegister for float32x4_t {
+    #[inline(always)]
+    unsafe fn add(self, other: Self) -> Self {
+        unsafe { vaddq_f32(self, other) }
+    }
+
+    #[inline(always)]
+    unsafe fn subtract(self, other: Self) -> Self {
+        unsafe { vsubq_f32(self, other) }
+    }
+
+    #[inline(always)]
+    unsafe fn multiply(self, other: Self) -> Self {
+        unsafe { vmulq_f32(self, other) }
+    }
+
+    #[inline(always)]
+    unsafe fn mix_lanes(self) -> Self {
+        unsafe {
+            // Each lane adds itself, or its negative, to its partner.
+            let neighbour_signs = vld1q_f32([1.0, -1.0, 1.0, -1.0].as_ptr());
+            let half_signs = vld1q_f32([1.0, 1.0, -1.0, -1.0].as_ptr());
+            let x = vfmaq_f32(vrev64q_f32(self), self, neighbour_signs);
+            vfmaq_f32(vextq_f32::<2>(x, x), x, half_signs)
         }
     }
 }

@@ -2,6 +2,7 @@
 
 #[cfg(target_arch = "aarch64")]
 use super::arm;
+use super::rotate;
 use super::tile::{self, Generic, Lanes, Panel, Sums};
 #[cfg(target_arch = "x86_64")]
 use super::x86;
@@ -126,6 +127,11 @@ impl Simd {
         }
     }
 
+    /// Spreads the outliers of a vector whose length is a multiple of [`RUN`](super::RUN).
+    pub fn rotate(self, values: &mut [f32]) {
+        self.dispatch(Rotate { values });
+    }
+
     pub(super) fn multiply(self, left: &[u8], panel: Panel, out: &mut [Sums]) {
         self.dispatch(Multiply { left, panel, out });
     }
@@ -166,6 +172,17 @@ impl Simd {
             // SAFETY: these lanes need no special instructions.
             _ => unsafe { task.run::<Generic, 2, 4>() },
         }
+    }
+}
+
+struct Rotate<'a> {
+    values: &'a mut [f32],
+}
+
+impl Task for Rotate<'_> {
+    #[inline(always)]
+    unsafe fn run<L: Lanes, const ROWS: usize, const WIDE: usize>(self) {
+        unsafe { rotate::rotate::<L::Floats>(self.values) }
     }
 }
 

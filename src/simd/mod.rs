@@ -3,7 +3,7 @@
 //! A CPU multiplies bytes about four times as fast as `f32`. This module rounds vectors to bytes
 //! (`quantise`), rotates them first where they have outliers (`rotate`), and multiplies them
 //! (`product`). Those are written once. The few instructions that differ between CPUs are behind
-//! the trait in `tile`, and [`Simd`] chooses among them at run time.
+//! the traits in `tile` and `rotate`, and [`Simd`] chooses among them at run time.
 //!
 //! `rten-gemm`'s byte kernels are not used, because they have none for AVX-VNNI, and on AVX2
 //! they widen every product at once, which costs half of the speed.
@@ -17,6 +17,7 @@ mod arm;
 mod dispatch;
 mod product;
 mod quantise;
+#[allow(unsafe_code)]
 mod rotate;
 #[cfg(test)]
 mod tests;
@@ -29,5 +30,5 @@ mod x86;
 pub use dispatch::{InstructionSet, Simd};
 pub use product::{Columns, Rows};
 pub use quantise::{Side, quantise};
-pub use rotate::{RUN, rotate};
-pub use tile::{PANEL, Sums};
+pub use rotate::RUN;
+pub use tile::{PANEL, Sums, prefetch};

@@ -55,6 +55,8 @@ pub struct Columns {
     simd: Simd,
     /// The number of lines in a strip.
     steps: usize,
+    /// The number of times that a strip's sums are started.
+    chunks: usize,
     lines: Vec<Line>,
     /// For each strip and chunk, what its sums start from. These cancel the left side's offset.
     starts: Vec<Line>,
@@ -91,21 +93,22 @@ impl Columns {
         Self {
             simd,
             steps,
+            chunks: steps.div_ceil(chunk_steps),
             lines,
             starts,
         }
     }
 
     pub fn panels(&self) -> usize {
-        self.lines.len() / self.steps / (PANEL / STRIP)
+        self.lines.len() / (2 * self.steps)
     }
 
     /// Writes the exact products of the vectors of one panel with `out.len()` rows, starting at
     /// `first_row`. Columns past the last vector get zeros.
     #[inline]
     pub fn multiply(&self, panel: usize, rows: &Rows, first_row: usize, out: &mut [Sums]) {
-        let line_count = self.lines.len() / self.panels();
-        let start_count = self.starts.len() / self.panels();
+        let line_count = 2 * self.steps;
+        let start_count = 2 * self.chunks;
         let panel = Panel {
             lines: &self.lines[panel * line_count..][..line_count],
             starts: &self.starts[panel * start_count..][..start_count],

@@ -84,26 +84,16 @@ fn largest_magnitude(values: &[f32]) -> f32 {
 /// one sum takes the first two of every four elements, and another takes the last two.
 #[inline(always)]
 fn longest_lane(vector: &[f32]) -> f32 {
-    let (chunks, rest) = vector.as_chunks::<CHUNK_DEPTH>();
-    let mut longest: f32 = 0.0;
-    for chunk in chunks {
-        longest = longest.max(longer_squared_lane(chunk));
-    }
-    if !rest.is_empty() {
-        let mut padded = [0.0; CHUNK_DEPTH];
-        padded[..rest.len()].copy_from_slice(rest);
-        longest = longest.max(longer_squared_lane(&padded));
-    }
-    longest.sqrt()
-}
-
-#[inline(always)]
-fn longer_squared_lane(chunk: &[f32; CHUNK_DEPTH]) -> f32 {
-    let mut squares = [0.0; STEP_DEPTH];
-    for step in chunk.as_chunks::<STEP_DEPTH>().0 {
-        for position in 0..STEP_DEPTH {
-            squares[position] += step[position] * step[position];
+    let mut longest = 0;
+    for chunk in vector.chunks(CHUNK_DEPTH) {
+        let mut squares = [0.0; STEP_DEPTH];
+        for step in chunk.as_chunks::<STEP_DEPTH>().0 {
+            for position in 0..STEP_DEPTH {
+                squares[position] += step[position] * step[position];
+            }
         }
+        let [a, b, c, d]: [f32; STEP_DEPTH] = squares;
+        longest = longest.max((a + b).to_bits()).max((c + d).to_bits());
     }
-    f32::max(squares[0] + squares[1], squares[2] + squares[3])
+    f32::from_bits(longest).sqrt()
 }

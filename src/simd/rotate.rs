@@ -5,17 +5,15 @@
 //! fixed sign flips and a Walsh-Hadamard transform. The weights get the same rotation, which
 //! leaves every product as it was.
 //!
-//! These are plain loops, which the compiler turns into the vector instructions of whichever
-//! [`Simd::run`](super::Simd::run) they are inlined into.
+//! The transform is eight rounds of butterflies. A butterfly replaces two elements with their sum
+//! and their difference, and each round pairs elements that lie twice as far apart as the last.
 
 /// The number of elements that are rotated together.
 pub const RUN: usize = 256;
 
-type Run = [f32; RUN];
-
 /// Arbitrary signs, without which a vector's mean would pile up in one element. Their size of
 /// 1/16 cancels the transform's gain.
-static SIGNS: Run = {
+static SIGNS: [f32; RUN] = {
     let mut signs = [0.0; RUN];
     let mut random: u32 = 1;
     let mut position = 0;
@@ -27,56 +25,65 @@ static SIGNS: Run = {
     signs
 };
 
-/// Rotates `values`, whose length is a multiple of [`RUN`].
+/// A vector register of `f32`. Any bits are a valid value of it.
 ///
-/// The transform treats each of the eight bits of a position in turn, and a pass does two of
-/// them. Vector instructions can only combine elements that lie far apart, so the first two
-/// passes also move the bits that they have treated to the low end of the position.
+/// # Safety
+/// Every method needs the CPU to have the register's instructions.
+pub trait FloatRegister: Copy {
+    unsafe fn add(self, other: Self) -> Self;
+    unsafe fn subtract(self, other: Self) -> Self;
+    unsafe fn multiply(self, other: Self) -> Self;
+    /// All the rounds of butterflies whose two elements are both in this register.
+    unsafe fn mix_lanes(self) -> Self;
+}
+
+/// Rotates each whole run of `values`.
+///
+/// # Safety
+/// The CPU has `R`'s instructions.
 #[inline(always)]
-pub fn rotate(values: &mut [f32]) {
-    let mut scratch = [0.0; RUN];
+pub unsafe fn rotate<R: FloatRegister>(values: &mut [f32]) {
+    let count = size_of_val(&SIGNS) / size_of::<R>();
+    let signs = SIGNS.as_ptr().cast::<R>();
     for run in values.as_chunks_mut::<RUN>().0 {
-        for (value, sign) in run.iter_mut().zip(&SIGNS) {
-            *value *= sign;
-        }
-        mix_and_interleave(run, &mut scratch);
-        mix_and_interleave(&scratch, run);
-        mix_in_place::<64>(run);
-        for quarter in run.as_chunks_mut::<64>().0 {
-            mix_in_place::<16>(quarter);
+        let run = run.as_mut_ptr().cast::<R>();
+        // SAFETY: a run and the signs are both `count` registers long.
+        unsafe {
+            for index in 0..count {
+                let sign = signs.add(index).read_unaligned();
+                let signed = run.add(index).read_unaligned().multiply(sign);
+                run.add(index).write_unaligned(signed.mix_lanes());
+            }
+            for round in 0..count.ilog2() {
+                let distance = 1 << round;
+                for butterfly in 0..count / 2 {
+                    let first = run.add(butterfly / distance * 2 * distance + butterfly % distance);
+                    let second = first.add(distance);
+                    let a = first.read_unaligned();
+                    let b = second.read_unaligned();
+                    first.write_unaligned(a.add(b));
+                    second.write_unaligned(a.subtract(b));
+                }
+            }
         }
     }
 }
 
-/// The Walsh-Hadamard transform of four elements that lie `stride` apart.
-#[inline(always)]
-fn mix(values: &[f32], first: usize, stride: usize) -> [f32; 4] {
-    let a = values[first];
-    let b = values[first + stride];
-    let c = values[first + 2 * stride];
-    let d = values[first + 3 * stride];
-    [
-        (a + b) + (c + d),
-        (a - b) + (c - d),
-        (a + b) - (c + d),
-        (a - b) - (c - d),
-    ]
-}
-
-#[inline(always)]
-fn mix_and_interleave(input: &Run, out: &mut Run) {
-    for (first, out) in out.as_chunks_mut::<4>().0.iter_mut().enumerate() {
-        *out = mix(input, first, RUN / 4);
+/// A register of one lane, for any CPU.
+impl FloatRegister for f32 {
+    unsafe fn add(self, other: Self) -> Self {
+        self + other
     }
-}
 
-#[inline(always)]
-fn mix_in_place<const STRIDE: usize>(values: &mut [f32]) {
-    for first in 0..STRIDE {
-        let [a, b, c, d] = mix(values, first, STRIDE);
-        values[first] = a;
-        values[first + STRIDE] = b;
-        values[first + 2 * STRIDE] = c;
-        values[first + 3 * STRIDE] = d;
+    unsafe fn subtract(self, other: Self) -> Self {
+        self - other
+    }
+
+    unsafe fn multiply(self, other: Self) -> Self {
+        self * other
+    }
+
+    unsafe fn mix_lanes(self) -> Self {
+        self
     }
 }

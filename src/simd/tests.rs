@@ -93,14 +93,9 @@ fn the_rotation_keeps_products_and_spreads_an_outlier() {
         let mut spike = vec![0.0; RUN];
         spike[77] = 16.0;
         let before = dot(&first, &second);
-        simd.run(
-            #[inline(always)]
-            || {
-                for vector in [&mut first, &mut second, &mut spike] {
-                    rotate(vector);
-                }
-            },
-        );
+        for vector in [&mut first, &mut second, &mut spike] {
+            simd.rotate(vector);
+        }
         assert!((dot(&first, &second) - before).abs() < 1e-3);
         assert!(spike.iter().all(|value| value.abs() == 1.0));
     }

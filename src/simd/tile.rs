@@ -4,6 +4,8 @@
 //! loads four elements of every column, copies four elements of a row into all the lanes of a
 //! register, and adds their dot products to that row's sums.
 
+use super::rotate::FloatRegister;
+
 /// The elements of one vector that a step multiplies: four bytes make a 32-bit lane.
 pub const STEP_DEPTH: usize = 4;
 /// The vectors in a strip, which fill a cache line at each step.
@@ -44,6 +46,8 @@ pub struct Panel<'a> {
 pub trait Lanes {
     /// Any bits are a valid value of this type, and its size is `4 * COUNT` bytes.
     type Register: Copy;
+    /// The same CPU's register of `f32`.
+    type Floats: FloatRegister;
     /// The number of lanes, which divides 16.
     const COUNT: usize;
     /// Whether `add_products` keeps two 16-bit sums in each lane, and not one of 32 bits.
@@ -135,7 +139,9 @@ impl Tile<'_> {
         // `ROWS` rows, and that the panel has two strips of `steps` lines and `chunks` starts.
         unsafe {
             for chunk in 0..chunks {
-                self.prefetch_next_panel(chunk, chunks);
+                if ROWS > 2 {
+                    self.prefetch_next_panel(chunk, chunks);
+                }
                 let mut sums = [self.load::<L, WIDE>(self.panel.starts, chunk); ROWS];
                 let first_step = chunk * chunk_steps;
                 for step in first_step..steps.min(first_step + chunk_steps) {
@@ -206,23 +212,34 @@ impl Tile<'_> {
     /// all of it has arrived when this one is done.
     #[inline(always)]
     fn prefetch_next_panel(&self, chunk: usize, chunks: usize) {
-        #[cfg(target_arch = "x86_64")]
-        {
-            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-            let lines = self.panel.lines;
-            let steps = lines.len() / 2;
-            let count = if chunks == 1 { steps / 8 } else { 2 };
-            let first = (self.number * chunks + chunk) * count;
-            for line in first..steps.min(first + count) {
-                for strip in [2, 3] {
-                    let address = lines.as_ptr().wrapping_add(strip * steps + line);
-                    // SAFETY: every x86-64 CPU has this instruction, and it cannot fault.
-                    unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) };
-                }
+        let lines = self.panel.lines;
+        let steps = lines.len() / 2;
+        let count = if chunks == 1 { steps / 8 } else { 2 };
+        let first = (self.number * chunks + chunk) * count;
+        for line in first..steps.min(first + count) {
+            for strip in [2, 3] {
+                prefetch_line(lines.as_ptr().wrapping_add(strip * steps + line));
             }
         }
-        #[cfg(not(target_arch = "x86_64"))]
-        let _ = (self.number, chunk, chunks);
+    }
+}
+
+/// Asks for `values` to be brought into the cache, without waiting for them.
+#[inline]
+pub fn prefetch(values: &[f32]) {
+    for line in values.chunks(size_of::<Line>() / size_of::<f32>()) {
+        prefetch_line(line.as_ptr().cast());
+    }
+}
+
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+fn prefetch_line(address: *const Line) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has this instruction, and no address makes it fault.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(address.cast());
     }
 }
 
@@ -249,6 +266,7 @@ pub struct Generic;
 
 impl Lanes for Generic {
     type Register = [i32; 4];
+    type Floats = f32;
     const COUNT: usize = 4;
 
     #[inline(always)]

@@ -2,15 +2,17 @@
 
 use std::arch::x86_64::*;
 
+use super::rotate::FloatRegister;
 use super::tile::Lanes;
 
 /// Implements [`Lanes`] for one width of register and one way to multiply.
 macro_rules! lanes {
-    ($name:ident, $register:ty, $count:literal, $splat:ident, $greater:ident, { $($rest:item)* }) => {
+    ($name:ident, $register:ty, $count:literal, $floats:ty, $splat:ident, $greater:ident, { $($rest:item)* }) => {
         pub struct $name;
 
         impl Lanes for $name {
             type Register = $register;
+            type Floats = $floats;
             const COUNT: usize = $count;
 
             #[inline(always)]
@@ -34,7 +36,7 @@ fn greater_256(values: __m256i, bound: __m256i) -> i32 {
     _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(values, bound)))
 }
 
-lanes!(Avx2, __m256i, 8, _mm256_set1_epi32, greater_256, {
+lanes!(Avx2, __m256i, 8, __m256, _mm256_set1_epi32, greater_256, {
     const NARROW: bool = true;
 
     #[inline(always)]
@@ -48,17 +50,26 @@ lanes!(Avx2, __m256i, 8, _mm256_set1_epi32, greater_256, {
     }
 });
 
-lanes!(AvxVnni, __m256i, 8, _mm256_set1_epi32, greater_256, {
-    #[inline(always)]
-    unsafe fn add_products(sums: __m256i, left: __m256i, right: __m256i) -> __m256i {
-        unsafe { _mm256_dpbusd_avx_epi32(sums, left, right) }
+lanes!(
+    AvxVnni,
+    __m256i,
+    8,
+    __m256,
+    _mm256_set1_epi32,
+    greater_256,
+    {
+        #[inline(always)]
+        unsafe fn add_products(sums: __m256i, left: __m256i, right: __m256i) -> __m256i {
+            unsafe { _mm256_dpbusd_avx_epi32(sums, left, right) }
+        }
     }
-});
+);
 
 lanes!(
     Avx512,
     __m512i,
     16,
+    __m512,
     _mm512_set1_epi32,
     _mm512_cmpgt_epi32_mask,
     {
@@ -80,6 +91,7 @@ lanes!(
     Avx512Vnni,
     __m512i,
     16,
+    __m512,
     _mm512_set1_epi32,
     _mm512_cmpgt_epi32_mask,
     {
@@ -89,6 +101,79 @@ lanes!(
         }
     }
 );
+
+/// One round of butterflies within a register. `partners` holds each lane's partner, and the bits
+/// of `SECOND` mark the lanes that take the difference.
+#[inline]
+#[target_feature(enable = "avx2,fma")]
+fn butterflies_256<const SECOND: i32>(values: __m256, partners: __m256) -> __m256 {
+    let signs = _mm256_blend_ps::<SECOND>(_mm256_set1_ps(1.0), _mm256_set1_ps(-1.0));
+    _mm256_fmadd_ps(values, signs, partners)
+}
+
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn butterflies_512<const SECOND: u16>(values: __m512, partners: __m512) -> __m512 {
+    let signs = _mm512_mask_blend_ps(SECOND, _mm512_set1_ps(1.0), _mm512_set1_ps(-1.0));
+    _mm512_fmadd_ps(values, signs, partners)
+}
+
+// These two orders of four things swap neighbours, and swap halves.
+const NEIGHBOURS: i32 = 0b10_11_00_01;
+const HALVES: i32 = 0b01_00_11_10;
+
+impl FloatRegister for __m256 {
+    #[inline(always)]
+    unsafe fn add(self, other: Self) -> Self {
+        unsafe { _mm256_add_ps(self, other) }
+    }
+
+    #[inline(always)]
+    unsafe fn subtract(self, other: Self) -> Self {
+        unsafe { _mm256_sub_ps(self, other) }
+    }
+
+    #[inline(always)]
+    unsafe fn multiply(self, other: Self) -> Self {
+        unsafe { _mm256_mul_ps(self, other) }
+    }
+
+    #[inline(always)]
+    unsafe fn mix_lanes(self) -> Self {
+        unsafe {
+            let x = butterflies_256::<0xaa>(self, _mm256_permute_ps::<NEIGHBOURS>(self));
+            let x = butterflies_256::<0xcc>(x, _mm256_permute_ps::<HALVES>(x));
+            butterflies_256::<0xf0>(x, _mm256_permute2f128_ps::<1>(x, x))
+        }
+    }
+}
+
+impl FloatRegister for __m512 {
+    #[inline(always)]
+    unsafe fn add(self, other: Self) -> Self {
+        unsafe { _mm512_add_ps(self, other) }
+    }
+
+    #[inline(always)]
+    unsafe fn subtract(self, other: Self) -> Self {
+        unsafe { _mm512_sub_ps(self, other) }
+    }
+
+    #[inline(always)]
+    unsafe fn multiply(self, other: Self) -> Self {
+        unsafe { _mm512_mul_ps(self, other) }
+    }
+
+    #[inline(always)]
+    unsafe fn mix_lanes(self) -> Self {
+        unsafe {
+            let x = butterflies_512::<0xaaaa>(self, _mm512_permute_ps::<NEIGHBOURS>(self));
+            let x = butterflies_512::<0xcccc>(x, _mm512_permute_ps::<HALVES>(x));
+            let x = butterflies_512::<0xf0f0>(x, _mm512_shuffle_f32x4::<NEIGHBOURS>(x, x));
+            butterflies_512::<0xff00>(x, _mm512_shuffle_f32x4::<HALVES>(x, x))
+        }
+    }
+}
 
 // These compile inlined work for an instruction set. `InstructionSet::is_available` must check
 // for every feature that they enable.

@@ -1,7 +1,7 @@
 //! A SigLIP of one narrow layer with seeded weights, and photos for it.
 
 use std::collections::BTreeMap;
-use std::io::Cursor;
+use std::io::{Cursor, Write};
 
 use image::{DynamicImage, ImageFormat, Rgb, RgbImage};
 use rand::RngExt;
@@ -16,109 +16,127 @@ const WIDTH: usize = 64;
 const HIDDEN: usize = 256;
 const LETTERS: &str = "▁abcdefghijklmnopqrstuvwxyz";
 
+/// The name and shape of each tensor.
 pub type Shapes = BTreeMap<String, Vec<usize>>;
 
+fn add_weight_and_bias(shapes: &mut Shapes, name: &str, shape: &[usize]) {
+    shapes.insert(format!("{name}.weight"), shape.to_vec());
+    shapes.insert(format!("{name}.bias"), vec![shape[0]]);
+}
+
+fn add_mlp(shapes: &mut Shapes, name: &str) {
+    add_weight_and_bias(shapes, &format!("{name}.mlp.fc1"), &[HIDDEN, WIDTH]);
+    add_weight_and_bias(shapes, &format!("{name}.mlp.fc2"), &[WIDTH, HIDDEN]);
+}
+
+fn add_tower(shapes: &mut Shapes, tower: &str, tokens: usize) {
+    let positions = format!("{tower}.embeddings.position_embedding.weight");
+    shapes.insert(positions, vec![tokens, WIDTH]);
+    let layer = format!("{tower}.encoder.layers.0");
+    for part in ["q", "k", "v", "out"] {
+        let name = format!("{layer}.self_attn.{part}_proj");
+        add_weight_and_bias(shapes, &name, &[WIDTH, WIDTH]);
+    }
+    for norm in ["layer_norm1", "layer_norm2"] {
+        add_weight_and_bias(shapes, &format!("{layer}.{norm}"), &[WIDTH]);
+    }
+    add_mlp(shapes, &layer);
+}
+
 pub fn shapes() -> Shapes {
-    let (mut shapes, mut layers) = (Shapes::new(), Vec::new());
-    let mlp = |name: &str| {
-        [
-            (format!("{name}.mlp.fc1"), vec![HIDDEN, WIDTH]),
-            (format!("{name}.mlp.fc2"), vec![WIDTH, HIDDEN]),
-        ]
-    };
-    for tower in ["vision_model", "text_model"] {
-        let layer = format!("{tower}.encoder.layers.0");
-        shapes.insert(
-            format!("{tower}.embeddings.position_embedding.weight"),
-            vec![if tower == "text_model" { 48 } else { 16 }, WIDTH],
-        );
-        layers.extend(
-            ["q", "k", "v", "out"]
-                .map(|part| (format!("{layer}.self_attn.{part}_proj"), vec![WIDTH; 2])),
-        );
-        layers.extend([1, 2].map(|number| (format!("{layer}.layer_norm{number}"), vec![WIDTH])));
-        layers.extend(mlp(&layer));
-    }
-    layers.extend(mlp("vision_model.head"));
-    layers.extend(
-        [
-            "vision_model.post_layernorm",
-            "vision_model.head.layernorm",
-            "text_model.final_layer_norm",
-        ]
-        .map(|name| (name.into(), vec![WIDTH])),
-    );
-    layers.extend(
-        ["vision_model.head.attention.out_proj", "text_model.head"]
-            .map(|name| (name.into(), vec![WIDTH; 2])),
-    );
-    layers.push((
-        "vision_model.embeddings.patch_embedding".into(),
-        vec![WIDTH, 3, 8, 8],
-    ));
+    let mut shapes = Shapes::new();
+    add_tower(&mut shapes, "vision_model", 16);
+    add_tower(&mut shapes, "text_model", 48);
+    add_mlp(&mut shapes, "vision_model.head");
+    let layers: [(&str, &[usize]); 6] = [
+        ("vision_model.embeddings.patch_embedding", &[WIDTH, 3, 8, 8]),
+        ("vision_model.post_layernorm", &[WIDTH]),
+        ("vision_model.head.layernorm", &[WIDTH]),
+        ("vision_model.head.attention.out_proj", &[WIDTH, WIDTH]),
+        ("text_model.final_layer_norm", &[WIDTH]),
+        ("text_model.head", &[WIDTH, WIDTH]),
+    ];
     for (name, shape) in layers {
-        shapes.insert(format!("{name}.bias"), shape[..1].to_vec());
-        shapes.insert(format!("{name}.weight"), shape);
+        add_weight_and_bias(&mut shapes, name, shape);
     }
-    shapes.insert("vision_model.head.probe".into(), vec![1, 1, WIDTH]);
-    shapes.insert(
-        "vision_model.head.attention.in_proj_weight".into(),
-        vec![3 * WIDTH, WIDTH],
-    );
-    shapes.insert(
-        "vision_model.head.attention.in_proj_bias".into(),
-        vec![3 * WIDTH],
-    );
-    shapes.insert(
-        "text_model.embeddings.token_embedding.weight".into(),
-        vec![3 + LETTERS.chars().count(), WIDTH],
-    );
+    let known_tokens = pieces().len();
+    let others: [(&str, &[usize]); 4] = [
+        ("vision_model.head.probe", &[1, 1, WIDTH]),
+        (
+            "vision_model.head.attention.in_proj_weight",
+            &[3 * WIDTH, WIDTH],
+        ),
+        ("vision_model.head.attention.in_proj_bias", &[3 * WIDTH]),
+        (
+            "text_model.embeddings.token_embedding.weight",
+            &[known_tokens, WIDTH],
+        ),
+    ];
+    for (name, shape) in others {
+        shapes.insert(name.into(), shape.to_vec());
+    }
     shapes
+}
+
+/// Values that depend only on the tensor's name, of a size that keeps activations near one.
+fn seeded_values(name: &str, shape: &[usize]) -> Vec<f32> {
+    let mut random = crate::support::random(crc32fast::hash(name.as_bytes()).into());
+    let is_gain = name.contains("norm") && name.ends_with("weight");
+    let centre = if is_gain { 1.0 } else { 0.0 };
+    let inputs: usize = shape[1..].iter().product();
+    let spread = if shape.len() == 1 {
+        0.1
+    } else {
+        1.7 / (inputs as f32).sqrt()
+    };
+    (0..shape[0] * inputs)
+        .map(|_| centre + random.random_range(-spread..spread))
+        .collect()
+}
+
+/// The tokenizer's vocabulary: three special tokens, and then single letters.
+fn pieces() -> Vec<String> {
+    let mut pieces = vec!["<pad>".into(), "</s>".into(), "<unk>".into()];
+    pieces.extend(LETTERS.chars().map(String::from));
+    pieces
 }
 
 /// A weights folder with these tensors, and a tokenizer that spells.
 pub fn folder(shapes: &Shapes) -> Scratch {
-    let values = |(name, shape): (&String, &Vec<usize>)| {
-        let mut random = crate::support::random(crc32fast::hash(name.as_bytes()).into());
-        let centre = f32::from(name.contains("norm") && name.ends_with("weight"));
-        let spread = if shape.len() == 1 {
-            0.1
-        } else {
-            1.7 / (shape[1..].iter().product::<usize>() as f32).sqrt()
-        };
-        (0..shape.iter().product())
-            .map(|_| centre + random.random_range(-spread..spread))
-            .collect::<Vec<f32>>()
-    };
-    let values: Vec<_> = shapes.iter().map(values).collect();
-    let view = |shape: &Vec<usize>, values| {
-        TensorView::new(
-            Dtype::F32,
-            shape.clone(),
-            bytemuck::cast_slice::<f32, u8>(values),
-        )
-        .unwrap()
-    };
+    let mut values = BTreeMap::new();
+    for (name, shape) in shapes {
+        values.insert(name, seeded_values(name, shape));
+    }
+    let mut tensors = Vec::new();
+    for (name, shape) in shapes {
+        let bytes = bytemuck::cast_slice(&values[name]);
+        let view = TensorView::new(Dtype::F32, shape.clone(), bytes).unwrap();
+        tensors.push((name, view));
+    }
     let folder = Scratch::new();
-    let tensors = shapes
-        .iter()
-        .zip(&values)
-        .map(|((name, shape), values)| (name, view(shape, values)));
-    folder.write(
-        "model.safetensors",
-        safetensors::serialize(tensors, None).unwrap(),
-    );
-    let pieces = ["<pad>", "</s>", "<unk>"]
-        .map(String::from)
-        .into_iter()
-        .chain(LETTERS.chars().map(String::from));
+    let weights = safetensors::serialize(tensors, None).unwrap();
+    folder.write("model.safetensors", weights);
+
+    let vocabulary: Vec<_> = pieces().iter().map(|piece| json!([piece, -1.0])).collect();
     let tokenizer = json!({
-        "version": "1.0", "added_tokens": [], "normalizer": { "type": "Lowercase" },
-        "pre_tokenizer": { "type": "Metaspace", "replacement": "▁", "prepend_scheme": "always", "split": true },
-        "model": { "type": "Unigram", "unk_id": 2, "vocab": Vec::from_iter(pieces.map(|piece| (piece, -1.0))) },
+        "version": "1.0",
+        "added_tokens": [],
+        "normalizer": { "type": "Lowercase" },
+        "pre_tokenizer": {
+            "type": "Metaspace",
+            "replacement": "▁",
+            "prepend_scheme": "always",
+            "split": true,
+        },
+        "model": { "type": "Unigram", "unk_id": 2, "vocab": vocabulary },
     });
     folder.write("tokenizer.json", tokenizer.to_string());
     folder
+}
+
+/// Says that a test left something out. The test harness hides `eprintln!`, and shows this.
+pub fn report_skipped(what: &str) {
+    writeln!(std::io::stderr(), "skipped {what}").unwrap();
 }
 
 pub fn builder(folder: &Scratch, device: &Device) -> EncoderBuilder {
@@ -131,7 +149,7 @@ pub const COLOURS: [(&str, [u8; 3]); 3] = [
     ("blue", [30, 50, 200]),
 ];
 
-/// Refuses nothing, because random weights cannot tell what clothes are.
+/// A schema that refuses no photo, because random weights cannot tell what clothes are.
 pub fn schema() -> Schema {
     let attributes = [
         Attribute::new("colour", COLOURS.map(|(name, _)| name)),
@@ -151,7 +169,8 @@ pub fn classifier(device: &Device) -> (Scratch, AttributeClassifier) {
 
 /// A noisy square of the colour that `number` picks.
 pub fn photo(number: usize) -> DynamicImage {
-    let (mut random, (_, colour)) = (crate::support::random(number as u64), COLOURS[number % 3]);
+    let mut random = crate::support::random(number as u64);
+    let (_, colour) = COLOURS[number % 3];
     RgbImage::from_fn(32, 32, |_, _| {
         Rgb(colour.map(|level| level - 25 + random.random_range(0..50)))
     })

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 
 use super::panels::{Floats, Line, Panels};
-use crate::simd::{Side, Simd, quantise, rotate};
+use crate::simd::{Side, Simd, quantise};
 
 #[derive(Default)]
 pub struct Rounded {
@@ -30,7 +30,7 @@ impl Rounded {
             }
             let values: &mut [f32] = bytemuck::cast_slice_mut(&mut self.row_values);
             let bytes = bytemuck::cast_slice_mut(&mut self.row_bytes);
-            rotate(values);
+            simd.rotate(values);
             let step = quantise(simd, side, values, values.len(), bytes);
             self.steps.push(step);
             for (panel, &line) in self.row_bytes.iter().enumerate() {

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use rayon::prelude::*;
 
 use super::matrix::Tokens;
-use crate::simd::{Columns, PANEL, Rows, Side, Simd, Sums, quantise, rotate};
+use crate::simd::{Columns, PANEL, Rows, Side, Simd, Sums, quantise};
 
 /// Each task reads all the weights, so it should have at least this many tokens to use them on.
 const MIN_TOKENS_PER_TASK: usize = 28;
@@ -37,7 +37,7 @@ impl ByteWeights {
             #[inline(always)]
             || {
                 for (row, out) in weight.chunks_mut(inputs).zip(bytes.chunks_mut(inputs)) {
-                    rotate(row);
+                    simd.rotate(row);
                     steps.push(quantise(simd, Side::Right, row, inputs, out));
                 }
             },
@@ -74,7 +74,7 @@ impl ByteWeights {
         scratch.token.resize(width, 0.0);
         for token in tokens.chunks(width) {
             scratch.token.copy_from_slice(token);
-            rotate(&mut scratch.token);
+            self.simd.rotate(&mut scratch.token);
             scratch.rows.push(self.simd, &scratch.token);
         }
     }

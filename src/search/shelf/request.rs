@@ -102,10 +102,13 @@ impl<'a> Leaders<'a> {
     }
 
     fn insert(&mut self, candidate: Ranked) {
-        let place = self
-            .settled
-            .partition_point(|leader| leader.order(&candidate).is_lt());
-        self.settled.insert(place, candidate);
+        let mut place = self.settled.len();
+        self.settled.push(candidate);
+        while place > 0 && candidate.order(&self.settled[place - 1]).is_lt() {
+            self.settled[place] = self.settled[place - 1];
+            place -= 1;
+        }
+        self.settled[place] = candidate;
         if let Some(cap) = self.cap {
             let group = cap.groups[candidate.slot];
             let mut members = 0;

@@ -3,10 +3,13 @@
 use super::request::{Gate, Leaders, Ranked, Request};
 use crate::math;
 use crate::search::block::{Block, Estimate, RoundedQueries};
-use crate::simd::{PANEL, Simd, Sums};
+use crate::simd::{PANEL, Simd, Sums, prefetch};
 
 /// Up to this many candidates in a panel, scoring each exactly is cheaper than a gate's bytes.
 const FEW_CANDIDATES: u32 = 3;
+
+/// Candidates are scored exactly once this many are waiting.
+const WAITING: usize = 12;
 
 /// A block, and the exact vectors that it stands for.
 pub struct Stretch<'a> {
@@ -14,6 +17,19 @@ pub struct Stretch<'a> {
     pub latents: &'a [f32],
     pub width: usize,
     pub first_slot: usize,
+}
+
+impl Stretch<'_> {
+    fn latent(&self, position: usize) -> &[f32] {
+        &self.latents[position * self.width..][..self.width]
+    }
+}
+
+/// A vector of the current block that the bytes could not rule out for a request.
+struct Candidate {
+    request: usize,
+    position: usize,
+    product: i32,
 }
 
 /// The state of one request.
@@ -39,6 +55,8 @@ pub struct Scan<'a, Accept> {
     /// For each request, its products with the current panel, and which exceed its bound.
     sums: Vec<Sums>,
     marks: Vec<u32>,
+    /// These wait to be scored exactly, while their vectors are fetched from memory.
+    waiting: Vec<Candidate>,
 }
 
 impl<'a, Accept: Fn(usize, usize) -> bool> Scan<'a, Accept> {
@@ -66,6 +84,7 @@ impl<'a, Accept: Fn(usize, usize) -> bool> Scan<'a, Accept> {
             bounds: vec![0; requests.len()],
             sums: vec![[0; PANEL]; requests.len()],
             marks: vec![0; requests.len()],
+            waiting: Vec::with_capacity(WAITING + PANEL),
         }
     }
 
@@ -96,10 +115,11 @@ impl<'a, Accept: Fn(usize, usize) -> bool> Scan<'a, Accept> {
                 if self.marks[number] != 0 {
                     let allowed = allowed_from(self.lookups[number].request, first_slot);
                     let candidates = self.marks[number] & allowed & existing;
-                    self.examine(stretch, panel, number, candidates);
+                    self.enqueue(stretch, panel, number, candidates);
                 }
             }
         }
+        self.score_waiting(stretch);
     }
 
     pub fn finish(self) -> Vec<Vec<Ranked>> {
@@ -107,33 +127,49 @@ impl<'a, Accept: Fn(usize, usize) -> bool> Scan<'a, Accept> {
         lookups.map(|lookup| lookup.leaders.finish()).collect()
     }
 
-    /// Scores a request's candidates in one panel exactly, and offers those that pass.
-    fn examine(&mut self, stretch: &Stretch, panel: usize, number: usize, mut candidates: u32) {
-        let request = self.lookups[number].request;
-        if let Some(gate) = &request.gate
+    /// Adds the columns of a panel that `candidates` marks to those that are waiting.
+    fn enqueue(&mut self, stretch: &Stretch, panel: usize, number: usize, mut candidates: u32) {
+        let lookup = &self.lookups[number];
+        if let Some(gate) = &lookup.request.gate
             && candidates.count_ones() > FEW_CANDIDATES
         {
-            candidates &= self.may_pass(gate, stretch.block, panel, &self.lookups[number]);
+            candidates &= self.may_pass(gate, stretch.block, panel, lookup);
         }
-        let lookup = &mut self.lookups[number];
+        if self.waiting.len() >= WAITING {
+            self.score_waiting(stretch);
+        }
         while candidates != 0 {
             let column = candidates.trailing_zeros() as usize;
             candidates &= candidates - 1;
-            // The bound may have risen since the panel was marked.
-            if self.sums[number][column] <= self.bounds[number] {
+            let position = panel * PANEL + column;
+            prefetch(stretch.latent(position));
+            self.waiting.push(Candidate {
+                request: number,
+                position,
+                product: self.sums[number][column],
+            });
+        }
+    }
+
+    /// Scores the waiting candidates exactly, and offers those that pass to their lists.
+    fn score_waiting(&mut self, stretch: &Stretch) {
+        for candidate in self.waiting.drain(..) {
+            let number = candidate.request;
+            // The bound may have risen while it waited.
+            if candidate.product <= self.bounds[number] {
                 continue;
             }
-            let position = panel * PANEL + column;
-            let latent = &stretch.latents[position * stretch.width..][..stretch.width];
-            let candidate = Ranked {
-                score: math::dot(request.vector, latent),
-                slot: stretch.first_slot + position,
+            let lookup = &mut self.lookups[number];
+            let latent = stretch.latent(candidate.position);
+            let ranked = Ranked {
+                score: math::dot(lookup.request.vector, latent),
+                slot: stretch.first_slot + candidate.position,
             };
-            if lookup.leaders.has_room_for(candidate)
-                && passes_gate(request, latent)
-                && (self.accept)(number, candidate.slot)
+            if lookup.leaders.has_room_for(ranked)
+                && passes_gate(lookup.request, latent)
+                && (self.accept)(number, ranked.slot)
             {
-                lookup.leaders.offer(candidate);
+                lookup.leaders.offer(ranked);
                 self.bounds[number] = lookup.estimate.product_below(lookup.leaders.floor());
             }
         }
