@@ -19,6 +19,9 @@ pub struct Reading {
     /// The column of photos
     #[arg(long, value_name = "COLUMN")]
     image_column: Option<String>,
+    /// The column of titles
+    #[arg(long, value_name = "COLUMN")]
+    title_column: Option<String>,
     /// The column of roles
     #[arg(long, value_name = "COLUMN")]
     role_column: Option<String>,
@@ -28,6 +31,12 @@ pub struct Reading {
     /// The only columns that are labels, each as COLUMN or COLUMN=ATTRIBUTE
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     attributes: Option<Vec<String>>,
+    /// The only columns to keep as metadata, besides those that describe the garment
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    keep: Option<Vec<String>>,
+    /// The currency of prices that do not name theirs, such as EUR
+    #[arg(long, value_name = "CODE")]
+    currency: Option<String>,
     /// A folder with the files that the image URLs end with
     #[arg(long, value_name = "DIR")]
     images: Option<PathBuf>,
@@ -43,12 +52,15 @@ pub struct Reading {
 
 impl Reading {
     pub fn open(&self, path: impl AsRef<Path>) -> Result<Catalog> {
-        let mut columns = Columns::default();
+        let mut columns = Columns::new();
         columns.id = self.id_column.clone();
         columns.image = self.image_column.clone();
+        columns.title = self.title_column.clone();
         columns.role = self.role_column.clone();
         columns.group = self.group_column.clone();
         columns.attributes = self.attributes.clone();
+        columns.keep = self.keep.clone();
+        columns.currency = self.currency.clone();
         let catalog = Catalog::open_with(&path, &columns)?;
         if let Some(report) = catalog.import_report() {
             warn_of_problems(path.as_ref(), &report.problems());
