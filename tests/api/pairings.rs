@@ -55,6 +55,8 @@ fn every_layout_gives_the_same_pairs() {
         "outfit,id,role\na,01,top\nb,4,top\na,2,bottom\nb,3,bottom\n",
         "ticket,thing\nx,T-1\nx,B-2\ny,T-4\ny,B-3\n",
         "transaction_id,article_id\n5,01\n5,2\n6,4\n6,3\n",
+        "order_id,order_item_id,product_id\na,2,01\na,3,2\nb,4,4\nb,5,3\n",
+        "date,item\n2026-03-01,01\n2026-03-01,2\n2026-03-02,4\n2026-03-02,3\n",
         "InvoiceNo,StockCode,Quantity\n5,T-1,2\n5,B-2,3\n5,S-5,-1\n6,T-4,4\n6,B-3,2\n",
         "Name,Email,Lineitem sku\n#1,,T-1\n#1,,B-2\n#2,,T-4\n#2,,B-3\n",
     ] {
@@ -102,6 +104,9 @@ fn a_row_labelled_bad_is_only_ever_a_negative() {
     }
     let outfits = read("outfit,item,label\na,01,1\na,2,1\nb,4,0\nb,3,0\n").unwrap();
     assert_eq!(sets(&outfits), [["01", "2"]]);
+    let named = PairingOptions::new().pair_columns(["top", "bottom"]);
+    let smudged = "top,bottom,label\n01,2,0\n4,3,n/a\n";
+    assert_fails(read_for(&open(ITEMS), smudged, &named), &["row 3", "n/a"]);
     assert_fails(read("top,bottom,label\n01,2,0\n"), &["labelled as bad"]);
 }
 
@@ -126,6 +131,7 @@ fn unclear_columns_are_refused_until_they_are_named() {
         "top,bottom,rating\n01,2,5\n4,3,2\n",
         "top,bottom,ok\n01,2,1\n4,3,0\n",
         "top,bottom,is_negative\n01,2,yes\n4,3,no\n",
+        "outfit,item,is_negative\na,01,1\na,2,1\nb,4,0\nb,3,0\n",
         "customer_id,article_id\nx,01\nx,2\n",
         "till,thing\n2,01\n2,2\n3,4\n3,3\n",
     ] {

@@ -3,6 +3,8 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::catalog::{Catalog, Item};
 
 /// What stands between a product's title and its options.
@@ -92,8 +94,8 @@ fn count_matches(item: &Item, options: &str) -> usize {
         .count()
 }
 
-/// Only the letters and digits, in lower case.
+/// Only the letters and digits, in lower case and without accents.
 fn simplified(text: &str) -> String {
-    let kept = text.chars().filter(|character| character.is_alphanumeric());
+    let kept = text.nfkd().filter(|character| character.is_alphanumeric());
     kept.flat_map(char::to_lowercase).collect()
 }

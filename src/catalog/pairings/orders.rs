@@ -108,6 +108,9 @@ pub fn read(
                 _ if line.fate == Fate::NotKept || fell_through => pairings.cancelled += 1,
                 Ok(id) => _ = members.insert(id),
                 Err(_) if options.skip_unknown => pairings.skipped += 1,
+                Err(text) if text.is_empty() => {
+                    return Err(table.fault(line.row, "the item is blank"));
+                }
                 Err(text) => {
                     let unknown = catalog.unknown(&text);
                     let reason = format!("{unknown}; such rows can be skipped (--skip-unknown)");

@@ -120,6 +120,8 @@ impl Chooser<'_> {
             .filter(|column| !contains(used, column))
         {
             match column.meaning {
+                // A cell among these that is neither a yes nor a no is reported with its row.
+                Meaning::Label if column.has_no => return Ok(Some(column.position)),
                 Meaning::Label | Meaning::Rating if column.is_yes_or_no => {
                     return Ok(Some(column.position));
                 }
@@ -127,7 +129,7 @@ impl Chooser<'_> {
                     return Ok(Some(column.position));
                 }
                 Meaning::Label | Meaning::Rating if column.filled > 0 => doubtful = Some(column),
-                Meaning::Unknown if looks_like_a_label(column) && is_narrow => {
+                Meaning::Negative | Meaning::Unknown if looks_like_a_label(column) && is_narrow => {
                     doubtful = Some(column)
                 }
                 _ => {}

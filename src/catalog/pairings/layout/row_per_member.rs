@@ -1,6 +1,9 @@
 //! Finds the columns of a table with a row for each member of an outfit or order.
 
+use std::cmp::Reverse;
+
 use super::{Chooser, Column, Meaning, MemberColumns};
+use crate::catalog::pairings::headers::Phrase;
 use crate::error::Result;
 
 impl Chooser<'_> {
@@ -44,31 +47,24 @@ impl Chooser<'_> {
         {
             return Some(name).filter(|&name| name < self.sample.columns.len());
         }
-        // Of `group` and `outfit`, or `order note` and `order id`, the finer one is the set.
-        let mut best: Option<&Column> = None;
-        for column in self.sample.with_meaning(Meaning::Set) {
-            if best.is_none_or(|best| column.distinct > best.distinct) {
-                best = Some(column);
-            }
-        }
-        best.map(|column| column.position)
+        // Of `group` and `outfit` the finer one is the set, but not if it has a value for each row.
+        let mut candidates = self.sample.with_meaning(Meaning::Set);
+        candidates
+            .sort_by_key(|column| (column.distinct == column.filled, Reverse(column.distinct)));
+        candidates.first().map(|column| column.position)
     }
 
     /// The column of members' ids. A table that has their names can do without one.
     fn usual_item_column(&self, set: Option<usize>, has_names: bool) -> Result<Option<usize>> {
-        let mut best: Option<&Column> = None;
-        for column in self.sample.with_meaning(Meaning::Item) {
-            let is_sku = self
-                .sample
-                .table
-                .header
-                .get(column.position)
-                .to_lowercase()
-                .contains("sku");
-            if best.is_none_or(|best| column.ids > best.ids || (column.ids == best.ids && is_sku)) {
-                best = Some(column);
-            }
-        }
+        let mut candidates = self.sample.with_meaning(Meaning::Item);
+        let most_ids = candidates
+            .iter()
+            .map(|column| column.ids)
+            .max()
+            .unwrap_or(0);
+        candidates.retain(|column| 2 * column.ids >= most_ids);
+        candidates.sort_by_key(|column| (self.vagueness(column), Reverse(column.ids)));
+        let mut best = candidates.first().copied();
         // A bare `id` beside the outfit's own column is the item's, if it finds any.
         if best.is_none() && !has_names {
             let bare_id = self
@@ -93,18 +89,32 @@ impl Chooser<'_> {
         }
     }
 
-    /// In a table of two columns, the one that is not the item is the outfit, if it could be.
+    /// Where ids are numbers, a column such as `order_item_id`, which only numbers an order's
+    /// lines, finds items too. So a header that plainly means a product comes first.
+    fn vagueness(&self, column: &Column) -> u8 {
+        let header = Phrase::new(self.sample.table.header.get(column.position));
+        if header.has_any(&["sku"]) {
+            0
+        } else if header.has_any(&["product", "article", "variant", "variation"]) {
+            1
+        } else if header.has_only(&["item"]) {
+            2
+        } else {
+            3
+        }
+    }
+
+    /// In a table of two columns, the one that is not the item is the outfit, if it could be. A
+    /// day's clothes are an outfit, but a customer's purchases over the years are not.
     fn only_other_column(&self, item: Option<usize>) -> Result<usize> {
         let mut others: Vec<&Column> = self.sample.columns.iter().collect();
         others.retain(|column| Some(column.position) != item && column.filled > 0);
-        match others[..] {
-            [only] if could_name_a_set(only) => Ok(only.position),
-            _ => Err(self.unclear("no column clearly names the outfit or order")),
+        if let [only] = others[..] {
+            let is_unnamed = only.meaning == Meaning::Unknown && !only.holds_ids();
+            if is_unnamed || self.sample.table.column(&["id", "date"]) == Some(only.position) {
+                return Ok(only.position);
+            }
         }
+        Err(self.unclear("no column clearly names the outfit or order"))
     }
-}
-
-/// A customer's purchases over the years are not an outfit, and nor are the items of one colour.
-fn could_name_a_set(column: &Column) -> bool {
-    column.meaning == Meaning::Unknown && !column.holds_ids()
 }

@@ -1,6 +1,6 @@
 //! Finds the columns of a table with a row for each pair, triplet or outfit.
 
-use super::{Chooser, Column, ItemColumn, Meaning, SetColumns, contains};
+use super::{Chooser, Column, ItemColumn, Meaning, SetColumns, contains, looks_like_a_label};
 use crate::error::Result;
 
 /// Two columns are taken to be of one role if this share of their rows are, and of different roles
@@ -27,7 +27,7 @@ impl Chooser<'_> {
         }
         if let Some(flag) = negatives
             .iter()
-            .find(|column| column.filled > 0 && column.ids == 0)
+            .find(|column| looks_like_a_label(column) || (column.filled > 0 && column.ids == 0))
         {
             let name = self.sample.name_of(flag.position);
             return Err(self.unclear(&format!("{name} seems to mark bad pairs, and holds no ids")));
