@@ -1,35 +1,71 @@
 //! Garments and filters that are named on the command line.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use sartor::{AttributeClassifier, Catalog, Labels, Photo, Query, Search, SemanticRepresentation};
-use serde_json::{Value, json};
+use sartor::{
+    AttributeClassifier, Audience, Catalog, Labels, Photo, Query, Search, SemanticRepresentation,
+};
+use serde_json::{Map, Value, json};
 
 use super::Result;
 
 #[derive(Args)]
 #[command(next_help_heading = "Filters")]
 pub struct Filters {
-    /// Only items with this attribute or column value, such as colour=black
-    #[arg(long = "where", value_name = "NAME=VALUE")]
-    having: Vec<String>,
+    /// Only items that pass this, such as colour=black, 'price<50' or shoes:size=38
+    #[arg(long = "where", value_name = "CONDITION")]
+    conditions: Vec<String>,
     /// Only items that share the query's value for this, such as department
     #[arg(long, value_name = "NAME")]
     same: Vec<String>,
+    /// A role that every outfit must have, such as outerwear
+    #[arg(long, value_name = "ROLE")]
+    require: Vec<String>,
+    /// The most that a whole outfit may cost
+    #[arg(long, value_name = "AMOUNT")]
+    budget: Option<f64>,
+    /// Who the results are for, such as women, men or girls [default: the query's audience]
+    #[arg(long)]
+    audience: Option<Audience>,
+    /// Also items for other audiences than the query's
+    #[arg(long)]
+    allow_any_audience: bool,
+    /// Also items that are sold out, drafts or archived
+    #[arg(long)]
+    allow_unavailable: bool,
+    /// Also items that clash, after all the others
+    #[arg(long)]
+    allow_clashes: bool,
+    /// Also a cardigan as the only top
+    #[arg(long)]
+    allow_lone_layers: bool,
 }
 
 impl Filters {
     pub fn search(&self, k: usize) -> Result<Search> {
-        self.having.iter().try_fold(
-            self.same.iter().fold(Search::best(k), Search::same),
-            |search, filter| {
-                let (name, value) = filter
-                    .split_once('=')
-                    .ok_or_else(|| format!("--where {filter}: expected NAME=VALUE"))?;
-                Ok(search.having(name, value))
-            },
-        )
+        let mut search = Search::best(k)
+            .allow_any_audience(self.allow_any_audience)
+            .allow_unavailable(self.allow_unavailable)
+            .allow_clashes(self.allow_clashes)
+            .allow_lone_layers(self.allow_lone_layers);
+        for condition in &self.conditions {
+            search = search.condition(condition.parse()?);
+        }
+        for name in &self.same {
+            search = search.same(name);
+        }
+        for role in &self.require {
+            search = search.require(role);
+        }
+        if let Some(budget) = self.budget {
+            search = search.budget(budget);
+        }
+        if let Some(audience) = self.audience {
+            search = search.audience(audience);
+        }
+        Ok(search)
     }
 }
 
@@ -61,19 +97,13 @@ impl Garment {
         if item.is_none() && Path::new(name).exists() {
             return Self::from_photo(name, &Labels::new(), classifier);
         }
-        let representation = catalog
-            .representation(name)
-            .map_err(|error| {
-                format!(
-                    "{error}{}",
-                    if item.is_none() {
-                        " (nor is it a file)"
-                    } else {
-                        ""
-                    }
-                )
-            })?
-            .clone();
+        let representation = match catalog.representation(name) {
+            Ok(representation) => representation.clone(),
+            Err(error) if item.is_none() => {
+                return Err(format!("{error} (nor is it a file)").into());
+            }
+            Err(error) => return Err(error.into()),
+        };
         Ok(Self {
             name: name.into(),
             in_catalog: true,
@@ -90,39 +120,37 @@ impl Garment {
         }
     }
 
-    /// For a page, which is to be shared, and so does not show folders.
-    pub fn card(&self) -> (&str, Option<Photo<'_>>, &SemanticRepresentation) {
-        let name = Path::new(&self.name)
-            .file_name()
+    /// The name without its folders, since a page is made to be shared.
+    fn short_name(&self) -> &str {
+        if self.in_catalog {
+            return &self.name;
+        }
+        let file_name = Path::new(&self.name).file_name();
+        file_name
             .and_then(|name| name.to_str())
-            .filter(|_| !self.in_catalog);
-        (
-            name.unwrap_or(&self.name),
-            self.photo.as_ref().map(Photo::from),
-            &self.representation,
-        )
+            .unwrap_or(&self.name)
+    }
+
+    /// The garment as `Report::garments` takes it.
+    pub fn card(&self) -> (&str, Option<Photo<'_>>, &SemanticRepresentation) {
+        let photo = self.photo.as_ref().map(Photo::from);
+        (self.short_name(), photo, &self.representation)
     }
 
     pub fn json(&self) -> Value {
-        let known = self
-            .representation
-            .segments()
-            .filter(|segment| segment.most_likely().is_some());
-        let attributes: Value = known
-            .map(|segment| (segment.name(), Value::from_iter(segment.elements())))
-            .collect();
+        let mut attributes = Map::new();
+        for segment in self.representation.segments() {
+            if segment.most_likely().is_some() {
+                attributes.insert(segment.name().into(), Value::from_iter(segment.elements()));
+            }
+        }
         json!({ "id": self.name, "role": self.representation.role(), "attributes": attributes })
     }
 }
 
-impl std::fmt::Display for Garment {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(
-            f,
-            "{} ({}): {}",
-            self.card().0,
-            self.representation.role(),
-            self.representation
-        )
+impl fmt::Display for Garment {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let role = self.representation.role();
+        write!(f, "{} ({role}): {}", self.short_name(), self.representation)
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use sartor::{AttributeClassifier, CompatibilityModel, Recommender};
+use sartor::{AttributeClassifier, CompatibilityModel, Output, Recommender};
 
 use super::{Common, Filters, Reading, Result, sample};
 
@@ -26,7 +26,11 @@ impl Shopping {
         &self,
         items: Option<String>,
     ) -> Result<(AttributeClassifier, CompatibilityModel, Recommender)> {
-        let (classifier, model) = (self.common.classifier()?, self.common.model()?);
+        if let Some(path) = &self.html {
+            Output::Page.check(path)?;
+        }
+        let classifier = self.common.classifier()?;
+        let model = self.common.model()?;
         let mut catalog = self.reading.open(items.unwrap_or(sample("")))?;
         self.reading
             .describe(&mut catalog, &self.common, &classifier, Some(&model))?;

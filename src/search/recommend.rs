@@ -1,145 +1,274 @@
 //! The best partners for a garment.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::shelf::Hit;
-use super::{Filter, Found, Query, Recommender, Search};
+use super::filter::{Selections, places};
+use super::index::Slots;
+use super::ranking::{DISLIKED, ListShape, Pass, Ranking};
+use super::recommender::{Place, Resolved};
+use super::shelf::{Cap, Gate, Ranked, Request};
+use super::{Found, Query, Recommender, Search, pool};
 use crate::error::{Error, Result};
-use crate::math;
+use crate::model::Verdict;
+use crate::representation::SemanticRepresentation;
 
-/// With variety, this many times k are found first and then ranked again.
-const POOL: usize = 10;
-/// An item's reach is the mean of its best few scores with a sample of the query's role.
-const SAMPLE: usize = 256;
-const BEST_OF_SAMPLE: usize = 8;
+/// The specialised options of a [`Search`] that `recommend` reads.
+pub(super) const OPTIONS: [&str; 5] = [
+    "role",
+    "variety",
+    "allow_clashes",
+    "allow_lone_layers",
+    "taste",
+];
+/// The most queries that one thread takes at a time.
+const BATCH: usize = 128;
+
+/// The search of one role's shelf for the items that go with some garments.
+pub(super) struct Hunt<'a> {
+    pub role: usize,
+    pub ranking: Ranking<usize>,
+    allowed: Arc<Slots>,
+    own: Vec<Place>,
+    /// The garments in the model's schema. They are kept only for the wearer's taste to read.
+    garments: Vec<Cow<'a, SemanticRepresentation>>,
+}
 
 impl Recommender {
-    /// The best items to wear with a garment, best first. With no variety they are exactly the best.
+    /// The best items to wear with a garment, best first.
+    ///
+    /// Good pairs come before passable ones, and a clash is never offered. Within a verdict the
+    /// order is by how well an item suits this garment especially, and items that repeat the
+    /// colour and category of better ones are held back.
     pub fn recommend<'q>(
         &self,
         query: impl Into<Query<'q>>,
         search: &Search,
     ) -> Result<Vec<Found<'_>>> {
-        Ok(self.recommend_batch([query], search)?.concat())
+        search.check("recommend", &OPTIONS)?;
+        self.recommend_together(&[query.into()], search).remove(0)
     }
 
     /// As [`recommend`](Self::recommend) for each query, and much faster than one at a time. For
     /// a whole catalogue, pass `recommender.catalog().iter().map(Item::id)`.
+    ///
+    /// An item that can have no recommendations, such as one that has not been described, gets an
+    /// empty list. [`recommend_each`](Self::recommend_each) says why.
+    ///
+    /// # Errors
+    /// The search is at fault, or an id is not in the catalogue.
     pub fn recommend_batch<'q>(
         &self,
         queries: impl IntoIterator<Item = impl Into<Query<'q>>>,
         search: &Search,
     ) -> Result<Vec<Vec<Found<'_>>>> {
         let queries: Vec<Query> = queries.into_iter().map(Into::into).collect();
-        let prepare = |&query: &Query<'q>| {
-            let garment = self.garment(query)?;
-            Ok((
-                garment.role,
-                self.model.encode(&garment),
-                Filter::new(search, self, &[query])?,
-            ))
-        };
-        let prepared = queries
-            .par_iter()
-            .with_min_len(32)
-            .map(prepare)
-            .collect::<Result<Vec<_>>>()?;
-        let mut results = vec![Vec::new(); queries.len()];
-        for role in 0..self.shelves.len() {
-            let numbers: Vec<_> = (0..queries.len())
-                .filter(|&number| prepared[number].0 == role)
-                .collect();
-            if numbers.is_empty() {
-                continue;
-            }
-            let target = self.target(role, search)?;
-            let (pair, latents) = (
-                self.model.role_pair(role, target)?,
-                Vec::from_iter(numbers.iter().map(|&number| prepared[number].1.clone())),
-            );
-            let k = search
-                .k
-                .saturating_mul(if search.variety > 0.0 { POOL } else { 1 });
-            let mut lists = self.shelves[target].top(&latents, k, |query, slot| {
-                self.allows(&prepared[numbers[query]].2, target, slot)
-            });
-            if search.variety > 0.0 {
-                self.vary(&mut lists, role, target, search);
-            }
-            for (number, hits) in numbers.into_iter().zip(lists) {
-                results[number] = hits
-                    .into_iter()
-                    .map(|(score, slot)| Found {
-                        item: self.item(target, slot).0,
-                        score: pair.score(score),
-                    })
-                    .collect();
+        let outcomes = self.recommend_each(queries.iter().copied(), search)?;
+        let mut lists = Vec::with_capacity(queries.len());
+        for (query, outcome) in queries.into_iter().zip(outcomes) {
+            match outcome {
+                Ok(list) => lists.push(list),
+                Err(Error::Empty(_) | Error::Roles { .. }) => lists.push(Vec::new()),
+                Err(_) if self.is_undescribed(query) => lists.push(Vec::new()),
+                Err(error) => return Err(error),
             }
         }
-        Ok(results)
+        Ok(lists)
     }
 
-    /// The role that was asked for, or else the most needed one that the model and the catalogue have.
-    fn target(&self, role: usize, search: &Search) -> Result<usize> {
-        let schema = self.model.schema();
-        if let Some(name) = &search.role {
-            return schema.role_index(name);
+    /// As [`recommend_batch`](Self::recommend_batch), with each query's own list or error.
+    pub fn recommend_each<'q>(
+        &self,
+        queries: impl IntoIterator<Item = impl Into<Query<'q>>>,
+        search: &Search,
+    ) -> Result<Vec<Result<Vec<Found<'_>>>>> {
+        search.check("recommend", &OPTIONS)?;
+        let queries: Vec<Query> = queries.into_iter().map(Into::into).collect();
+        if queries.len() < 32 {
+            return Ok(self.recommend_together(&queries, search));
         }
-        let name = &schema.roles()[role].name;
-        let shapes = schema
-            .outfits()
-            .iter()
-            .filter(|shape| shape.roles().any(|own| own == name) && !shape.accepts.contains(name));
-        let names = shapes.flat_map(|shape| {
-            shape
-                .needs
-                .iter()
-                .rev()
-                .chain(&shape.wants)
-                .chain(&shape.allows)
-        });
-        let usable = |&other: &usize| {
-            other != role
-                && self.shelves[other].len() > 0
-                && self.model.find_pair(role, other).is_some()
+        Ok(pool::install(|| {
+            let share = queries.len().div_ceil(rayon::current_num_threads());
+            let batches = queries.par_chunks(share.min(BATCH));
+            let lists = batches.flat_map_iter(|batch| self.recommend_together(batch, search));
+            lists.collect()
+        }))
+    }
+
+    fn is_undescribed(&self, query: Query) -> bool {
+        let Query::Id(id) = query else {
+            return false;
         };
-        let target = names.filter_map(|name| schema.find_role(name)).find(usable);
-        target.ok_or_else(|| {
-            Error::Empty(format!(
-                "the catalogue has nothing that the model can score with the role {name}"
-            ))
+        let item = self.catalog.get(id);
+        item.is_some_and(|item| item.representation().is_none())
+    }
+
+    fn recommend_together(
+        &self,
+        queries: &[Query],
+        search: &Search,
+    ) -> Vec<Result<Vec<Found<'_>>>> {
+        let mut selections = Selections::default();
+        let mut hunts = Vec::with_capacity(queries.len());
+        for &query in queries {
+            hunts.push(self.hunt_for(query, search, &mut selections));
+        }
+        self.run(hunts.iter_mut().flatten().collect(), search);
+        let hunts = hunts.into_iter();
+        hunts.map(|hunt| Ok(self.list_of(hunt?))).collect()
+    }
+
+    fn hunt_for<'a>(
+        &'a self,
+        query: Query<'a>,
+        search: &'a Search,
+        selections: &mut Selections,
+    ) -> Result<Hunt<'a>> {
+        let given = [self.resolve(query)?];
+        let asked = search.role.as_deref();
+        let role = self
+            .summary
+            .target_role(&self.model, given[0].role, asked)?;
+        let clause = self.rules(search, &given).clause(role)?;
+        let allowed = selections.get(self, role, clause);
+        self.hunt(&given, role, allowed, search, ListShape::of(search))
+    }
+
+    fn list_of(&self, hunt: Hunt) -> Vec<Found<'_>> {
+        let mut list = Vec::new();
+        for ranked in hunt.ranking.finish() {
+            list.push(Found {
+                item: self.item_at(hunt.role, ranked.key),
+                score: ranked.rank,
+            });
+        }
+        list
+    }
+
+    /// Prepares a search of `role` for what goes with all of `given`, which must not be empty.
+    pub(super) fn hunt<'a>(
+        &'a self,
+        given: &[Resolved<'a>],
+        role: usize,
+        allowed: Arc<Slots>,
+        search: &Search,
+        shape: ListShape,
+    ) -> Result<Hunt<'a>> {
+        let mut probes = Vec::with_capacity(given.len());
+        for own in given {
+            probes.push(self.model.probe(own.role, &own.latent, role)?);
+        }
+        let mut garments = Vec::new();
+        if search.preference.is_some() {
+            for own in given {
+                garments.push(own.subject.garment.aligned(self.model.schema())?);
+            }
+        }
+        Ok(Hunt {
+            role,
+            ranking: Ranking::new(probes, shape),
+            allowed,
+            own: places(given),
+            garments,
         })
     }
 
-    /// Ranks again by how far each item beats its own usual best.
-    fn vary(&self, lists: &mut [Vec<Hit>], role: usize, target: usize, search: &Search) {
-        let partners = &self.shelves[role];
-        let reach = |slot: usize| {
-            let sample = (0..partners.len()).step_by(partners.len().div_ceil(SAMPLE).max(1));
-            let mut scores: Vec<_> = sample
-                .map(|partner| {
-                    math::dot(partners.latent(partner), self.shelves[target].latent(slot))
-                })
-                .collect();
-            if scores.len() > BEST_OF_SAMPLE {
-                scores.select_nth_unstable_by(BEST_OF_SAMPLE, |a, b| b.total_cmp(a));
+    /// Answers the hunts' passes until none asks for another. Those on one shelf share each scan.
+    pub(super) fn run(&self, mut hunts: Vec<&mut Hunt>, search: &Search) {
+        hunts.sort_by_key(|hunt| hunt.role);
+        for of_role in hunts.chunk_by_mut(|a, b| a.role == b.role) {
+            let mut open: Vec<&mut Hunt> = of_role.iter_mut().map(|hunt| &mut **hunt).collect();
+            loop {
+                let mut passes = Vec::with_capacity(open.len());
+                open.retain_mut(|hunt| match hunt.ranking.next_pass() {
+                    Some(pass) => {
+                        passes.push(pass);
+                        true
+                    }
+                    None => false,
+                });
+                if open.is_empty() {
+                    break;
+                }
+                let answers = self.scan(&open, &passes, search);
+                for (hunt, hits) in open.iter_mut().zip(answers) {
+                    self.add_candidates(hunt, &hits, search);
+                }
             }
-            scores.iter().take(BEST_OF_SAMPLE).sum::<f32>() / BEST_OF_SAMPLE as f32
-        };
-        let mut reaches: HashMap<_, _> = lists
-            .iter()
-            .flatten()
-            .map(|&(_, slot)| (slot, 0.0))
-            .collect();
-        reaches
-            .par_iter_mut()
-            .for_each(|(&slot, own)| *own = reach(slot));
-        for hits in lists {
-            let varied = |(score, slot): &Hit| score - search.variety * reaches[slot];
-            hits.sort_by(|a, b| varied(b).total_cmp(&varied(a)));
-            hits.truncate(search.k);
         }
+    }
+
+    /// The slots that answer each hunt's pass.
+    fn scan(&self, hunts: &[&mut Hunt], passes: &[Pass], search: &Search) -> Vec<Vec<Ranked>> {
+        let role = hunts[0].role;
+        let mut requests = Vec::with_capacity(hunts.len());
+        for (hunt, pass) in hunts.iter().zip(passes) {
+            requests.push(Request {
+                vector: &hunt.ranking.direction,
+                k: pass.count,
+                allowed: hunt.allowed.words(),
+                gate: Some(Gate {
+                    vector: hunt.ranking.gate(),
+                    range: pass.least..f32::INFINITY,
+                }),
+                cap: pass.most_of_a_kind.map(|most| Cap {
+                    groups: &self.racks[role].kinds,
+                    most,
+                }),
+            });
+        }
+        self.shelves[role].search(&requests, |number, slot| {
+            self.admits(hunts[number], &passes[number], slot, search)
+        })
+    }
+
+    /// The tests that the index cannot make. They run only on items that would enter the list.
+    fn admits(&self, hunt: &Hunt, pass: &Pass, slot: usize, search: &Search) -> bool {
+        let role = hunt.role;
+        let latent = self.shelves[role].latent(slot);
+        hunt.ranking.worst_score(latent).verdict == pass.verdict
+            && !hunt.own.contains(&Place { role, slot })
+            && (pass.verdict != Verdict::Clash || self.is_excused(hunt, slot, search))
+            && !(pass.skips_disliked && self.taste_for(hunt, slot, search) < DISLIKED)
+            && self.passes_closures(search, role, slot)
+    }
+
+    /// Whether the search lets this item through although it clashes.
+    fn is_excused(&self, hunt: &Hunt, slot: usize, search: &Search) -> bool {
+        let Some(preference) = search.preference.as_ref().filter(|_| !search.allow_clashes) else {
+            return search.allow_clashes;
+        };
+        let item = self.garment_at(hunt.role, slot);
+        let scores = hunt.ranking.scores(self.shelves[hunt.role].latent(slot));
+        scores.zip(&hunt.garments).all(|(score, garment)| {
+            score.verdict != Verdict::Clash || preference.excuses(&self.model, garment, &item)
+        })
+    }
+
+    /// The wearer's term for an item, when it is worn with the hunt's garments.
+    fn taste_for(&self, hunt: &Hunt, slot: usize, search: &Search) -> f32 {
+        let Some(preference) = &search.preference else {
+            return 0.0;
+        };
+        let item = self.garment_at(hunt.role, slot);
+        let mut term = preference.term(&item);
+        for garment in &hunt.garments {
+            term += preference.pair_term(garment, &item);
+        }
+        term
+    }
+
+    fn add_candidates(&self, hunt: &mut Hunt, hits: &[Ranked], search: &Search) {
+        let role = hunt.role;
+        let mut found = Vec::with_capacity(hits.len());
+        for &Ranked { slot, .. } in hits {
+            let taste = self.taste_for(hunt, slot, search);
+            let latent = self.shelves[role].latent(slot);
+            let kind = self.racks[role].kinds[slot];
+            found.push(hunt.ranking.candidate(slot, latent, kind, taste));
+        }
+        hunt.ranking.add(found);
     }
 }

@@ -1,224 +1,115 @@
-//! Recommendations and replacements.
+//! Recommendations, replacements and similar items.
 
-use std::collections::HashSet;
+mod changes;
+mod filters;
+mod ranking;
+mod replacements;
+mod rules;
+mod similar;
 
-use sartor::{Catalog, CompatibilityModel, Found, Item, Recommender, Search, cpu};
+use sartor::{
+    Catalog, CompatibilityModel, Facts, Found, Item, Labels, Price, Recommender, Search,
+    SemanticRepresentation, Size, Stock, cpu,
+};
 
-use crate::planted::{self, MODELS};
-use crate::{Scratch, assert_fails, support};
+use crate::support;
 
-fn shop() -> (CompatibilityModel, Recommender) {
-    let model = CompatibilityModel::pretrained(&cpu()).unwrap();
-    let shop = Recommender::new(
-        &model,
-        support::wardrobe(model.schema(), &["top", "bottom"], 1200, 0),
-    )
-    .unwrap();
-    (model, shop)
+pub fn model() -> CompatibilityModel {
+    CompatibilityModel::pretrained(&cpu()).unwrap()
 }
 
-fn ids<'a>(found: &[Found<'a>]) -> Vec<&'a str> {
+/// A shop of random tops and bottoms.
+fn random_shop(each: usize, seed: u64) -> Recommender {
+    let model = model();
+    let catalog = support::wardrobe(model.schema(), &["top", "bottom"], each, seed);
+    Recommender::new(&model, catalog).unwrap()
+}
+
+pub fn shop_of(items: impl IntoIterator<Item = Item>) -> Recommender {
+    Recommender::new(&model(), Catalog::from_items(items).unwrap()).unwrap()
+}
+
+/// A plain garment of this colour and category.
+pub fn plain(id: &str, colour: &str, category: &str) -> Item {
+    let labels = Labels::new()
+        .category(category)
+        .with("colour", colour)
+        .with("pattern", "plain");
+    let garment = SemanticRepresentation::from_labels(model().schema(), &labels).unwrap();
+    Item::new(id).with_representation(garment)
+}
+
+fn size(name: &str, price: f64, stock: Stock) -> Size {
+    Size::new()
+        .name(name)
+        .price(Price::new(price, "EUR"))
+        .stock(stock)
+}
+
+pub fn priced(item: Item, price: f64) -> Item {
+    item.with_facts(Facts::new().with_size(Size::new().price(Price::new(price, "EUR"))))
+}
+
+/// A search for every item that passes the filters, whatever the model thinks of it.
+fn everything() -> Search {
+    Search::best(usize::MAX).allow_clashes(true)
+}
+
+fn ids<'a, S>(found: &[Found<'a, S>]) -> Vec<&'a str> {
     found.iter().map(|found| found.item.id()).collect()
 }
 
-/// The best ten of another role that `keep` accepts, by scoring every item.
-fn scan<'a>(
-    model: &CompatibilityModel,
-    catalog: &'a Catalog,
-    query: &str,
-    keep: impl Fn(&Item) -> bool,
-) -> Vec<&'a str> {
-    let query = catalog.representation(query).unwrap();
-    let others = catalog
-        .iter()
-        .filter(|item| item.representation().unwrap().role() != query.role() && keep(item));
-    let mut scores: Vec<_> = others
-        .map(|item| {
-            (
-                model
-                    .score(query, item.representation().unwrap())
-                    .unwrap()
-                    .value,
-                item.id(),
-            )
-        })
-        .collect();
-    scores.sort_by(|a, b| b.0.total_cmp(&a.0));
-    scores.into_iter().take(10).map(|(_, id)| id).collect()
+fn sorted_ids<'a>(shop: &'a Recommender, query: &str, search: &Search) -> Vec<&'a str> {
+    let mut ids = ids(&shop.recommend(query, search).unwrap());
+    ids.sort_unstable();
+    ids
 }
 
-#[test]
-fn recommendations_are_exact_singly_in_batches_and_from_threads() {
-    let ((model, shop), queries) = (shop(), ["top-0", "bottom-5", "top-1100"]);
-    let batch = shop.recommend_batch(queries, &Search::best(10)).unwrap();
-    std::thread::scope(|scope| {
-        for (query, found) in queries.into_iter().zip(&batch) {
-            assert_eq!(ids(found), scan(&model, shop.catalog(), query, |_| true));
-            let shop = &shop;
-            scope.spawn(move || {
-                assert_eq!(
-                    ids(&shop.recommend(query, &Search::best(10)).unwrap()),
-                    ids(found)
-                )
+fn dot(first: &[f32], second: &[f32]) -> f32 {
+    first.iter().zip(second).map(|(a, b)| a * b).sum()
+}
+
+/// The best ten bottoms that `keep` accepts, found by scoring every item.
+fn scan<'a>(shop: &'a Recommender, top: &str, keep: impl Fn(&Item) -> bool) -> Vec<&'a str> {
+    struct Scored<'a> {
+        id: &'a str,
+        verdict: sartor::Verdict,
+        affinity: f32,
+    }
+    let model = shop.model();
+    let vectors = shop.query_vectors(top, "bottom").unwrap();
+    let top = shop.catalog().representation(top).unwrap();
+    let mut scored = Vec::new();
+    for item in shop.catalog() {
+        let garment = item.representation().unwrap();
+        if garment.role() == "bottom" && keep(item) {
+            scored.push(Scored {
+                id: item.id(),
+                verdict: model.score(top, garment).unwrap().verdict,
+                affinity: dot(&vectors.affinity, &model.latent(garment).unwrap()),
             });
         }
-    });
-    assert_eq!(
-        [0, usize::MAX].map(|k| shop.recommend("top-0", &Search::best(k)).unwrap().len()),
-        [0, 1200]
-    );
-}
-
-#[test]
-fn every_filter_holds() {
-    let (model, shop) = shop();
-    let search = Search::best(10)
-        .having("Color", "black|NAVY")
-        .having("stock", "yes")
-        .same("department")
-        .filter(|item| !item.id().ends_with('1'));
-    let keep = |item: &Item| {
-        ["black", "navy"].contains(
-            &item
-                .representation()
-                .unwrap()
-                .most_likely("colour")
-                .unwrap()
-                .0,
-        ) && [item.metadata("stock"), item.metadata("department")] == [Some("yes"), Some("men")]
-            && !item.id().ends_with('1')
-    };
-    assert_eq!(
-        ids(&shop.recommend("top-1", &search).unwrap()),
-        scan(&model, shop.catalog(), "top-1", keep)
-    );
-    assert_fails(
-        shop.recommend("top-1", &Search::best(1).having("stok", "yes")),
-        &["stok", "stock"],
-    );
-    assert_fails(
-        shop.recommend("top-1", &Search::best(1).having("colour", "puce")),
-        &["puce"],
-    );
-    assert_fails(shop.recommend("hat", &Search::best(1)), &["hat"]);
-    assert_fails(
-        Recommender::new(&model, Catalog::new()),
-        &["no described items"],
-    );
-}
-
-#[test]
-fn items_come_and_go_without_a_rebuild() {
-    let (model, mut shop) = shop();
-    let best = scan(&model, shop.catalog(), "top-0", |_| true)[0].to_string();
-    let removed = [&best, "top-7", "bottom-1198"].map(|id| shop.remove(id).unwrap());
-    assert_eq!(
-        ids(&shop.recommend("top-0", &Search::best(10)).unwrap()),
-        scan(&model, shop.catalog(), "top-0", |_| true)
-    );
-    removed
-        .iter()
-        .for_each(|item| shop.insert(item.clone()).unwrap());
-    assert_eq!(
-        ids(&shop.recommend("top-0", &Search::best(1)).unwrap()),
-        [&best]
-    );
-    assert_eq!(
-        ids(&shop.recommend(&best, &Search::best(10)).unwrap()),
-        scan(&model, shop.catalog(), &best, |_| true)
-    );
-    assert_fails(shop.insert(removed[0].clone()), &["already"]);
-}
-
-#[test]
-fn variety_spreads_the_lists_over_more_items() {
-    let ((_, shop), tops) = (
-        shop(),
-        Vec::from_iter((0..200).map(|number| format!("top-{number}"))),
-    );
-    let covered = |variety| {
-        shop.recommend_batch(&tops, &Search::best(5).variety(variety))
-            .unwrap()
-            .iter()
-            .flat_map(|found| ids(found))
-            .collect::<HashSet<_>>()
-            .len()
-    };
-    assert!(
-        covered(1.0) > covered(0.0) * 11 / 10,
-        "{} against {}",
-        covered(1.0),
-        covered(0.0)
-    );
-}
-
-#[test]
-fn suggestions_make_the_change_stay_close_and_score_higher() {
-    let shop = Recommender::new(&MODELS[0], planted::catalog(1)).unwrap();
-    for [top, good, bad] in planted::triplets(30, 1) {
-        let suggestions = shop.suggest(&top, &bad, &Search::best(3).keep(0)).unwrap();
-        let [kept, replaced] = [&top, &bad].map(|id| shop.catalog().representation(id).unwrap());
-        assert_eq!(suggestions.alternatives.len(), 3);
-        for Found { item, score, .. } in &suggestions.alternatives {
-            assert_eq!(
-                item.representation().unwrap().most_likely("season"),
-                kept.most_likely("season")
-            );
-            assert!(
-                *score
-                    == MODELS[0]
-                        .score(kept, item.representation().unwrap())
-                        .unwrap()
-                    && score.value > suggestions.score.value
-            );
-        }
-        let closest = suggestions.alternatives[0].item.representation().unwrap();
-        assert!(
-            ["colour", "pattern"]
-                .iter()
-                .any(|name| closest.most_likely(name) == replaced.most_likely(name))
-        );
-        assert!(
-            shop.suggest(&top, &good, &Search::best(3))
-                .unwrap()
-                .alternatives
-                .is_empty()
-        );
-        assert!(
-            shop.suggest(&top, &bad, &Search::best(3).filter(|_| false))
-                .unwrap()
-                .alternatives
-                .is_empty()
-        );
     }
+    scored.retain(|own| own.verdict != sartor::Verdict::Clash);
+    scored.sort_by(|a, b| {
+        b.verdict
+            .cmp(&a.verdict)
+            .then(b.affinity.total_cmp(&a.affinity))
+    });
+    scored.iter().take(10).map(|own| own.id).collect()
 }
 
-#[test]
-fn exported_vectors_give_the_score() {
-    let ((model, shop), scratch) = (shop(), Scratch::new());
-    shop.export_vectors(scratch.path("vectors")).unwrap();
-    let lines: Vec<serde_json::Value> = std::fs::read_to_string(scratch.path("vectors"))
-        .unwrap()
-        .lines()
-        .map(|line| line.parse().unwrap())
-        .collect();
-    let [top, bottom] = [&lines[3], &lines[2000]];
-    let vector = |line: &serde_json::Value| {
-        serde_json::from_value::<Vec<f32>>(line["vector"].clone()).unwrap()
-    };
-    let [first, second] = [top, bottom].map(|line| {
-        shop.catalog()
-            .representation(line["id"].as_str().unwrap())
-            .unwrap()
-    });
-    let product: f32 = vector(top)
-        .iter()
-        .zip(vector(bottom))
-        .map(|(a, b)| a * b)
-        .sum();
-    assert!((product - model.score(first, second).unwrap().value).abs() < 1e-5);
-    assert_eq!(
-        (lines.len(), top["model"].as_str()),
-        (2400, Some(&*model.fingerprint()))
-    );
+/// The best ten, with no variety.
+fn exact() -> Search {
+    Search::best(10).variety(0.0)
+}
+
+/// A random unit vector, as an encoder might make of a photo.
+fn embedding(random: &mut impl rand::Rng) -> sartor::Embedding {
+    use rand::RngExt;
+    let values: Vec<f32> = (0..48).map(|_| random.random_range(-1.0..1.0)).collect();
+    let length = dot(&values, &values).sqrt();
+    let values: Vec<f32> = values.iter().map(|value| value / length).collect();
+    let form = serde_json::json!({ "version": 1, "tower": 0, "values": values });
+    serde_json::from_value(form).unwrap()
 }
