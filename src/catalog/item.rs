@@ -5,7 +5,6 @@ use std::path::Path;
 pub use super::record::{Location, Record};
 use crate::encoder::Embedding;
 use crate::representation::{Labels, SemanticRepresentation};
-use crate::schema::fold;
 
 /// A product in one colour, or a garment in a wardrobe.
 ///
@@ -82,10 +81,7 @@ impl Item {
     /// is also read into its [`facts`](Self::facts).
     pub fn with_metadata(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         let name = name.into();
-        self.record
-            .metadata
-            .retain(|(old, _)| fold(old) != fold(&name));
-        self.record.metadata.push((name.clone(), value.into()));
+        self.record.metadata.set(&name, &value.into());
         self.record.note_fact(&name);
         self
     }
@@ -159,19 +155,12 @@ impl Item {
 
     /// The value of a column, in any case or spacing. Where sizes differ in it, it is `a|b`.
     pub fn metadata(&self, name: &str) -> Option<&str> {
-        let found = self
-            .columns()
-            .find(|(own, _)| *own == name)
-            .or_else(|| self.columns().find(|(own, _)| fold(own) == fold(name)));
-        found.map(|(_, value)| value)
+        self.record.metadata.get(name)
     }
 
     /// The name and the value of each column that it keeps.
     pub fn columns(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.record
-            .metadata
-            .iter()
-            .map(|(name, value)| (name.as_str(), value.as_str()))
+        self.record.metadata.iter()
     }
 
     /// The corrections that have been made to it.

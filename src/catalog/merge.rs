@@ -85,7 +85,7 @@ fn absorb(own: &mut Item, mut twin: Item) {
     }
     for (name, value) in twin.columns() {
         if own.metadata(name).is_none() {
-            own.record.metadata.push((name.into(), value.into()));
+            own.record.metadata.push(name, value);
         }
     }
     if let Some(corrections) = twin.record.corrections {

@@ -1,5 +1,6 @@
 //! The columns that an item keeps from its table.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -73,14 +74,16 @@ impl Metadata {
         *self = kept;
     }
 
-    /// Gives back spare room, and shares the names that `other` has in the same places.
-    pub fn compact(&mut self, other: Option<&Self>) {
+    /// Gives back spare room. With `names`, it also shares those in place of its own copies, and
+    /// adds to them any that are new.
+    pub fn compact(&mut self, names: Option<&mut HashSet<Arc<str>>>) {
         self.cells.shrink_to_fit();
         self.text.shrink_to_fit();
-        let Some(other) = other else { return };
+        let Some(names) = names else { return };
         for cell in &mut self.cells {
-            if let Some(same) = other.cells.iter().find(|own| own.name == cell.name) {
-                cell.name = same.name.clone();
+            match names.get(&cell.name) {
+                Some(shared) => cell.name = shared.clone(),
+                None => _ = names.insert(cell.name.clone()),
             }
         }
     }

@@ -184,7 +184,7 @@ impl Catalog {
         for item in &mut self.items {
             item.record
                 .metadata
-                .retain(|(name, _)| kept.contains(&fold(name)));
+                .retain(|name, _| kept.contains(&fold(name)));
             for size in &mut item.record.facts.sizes {
                 size.metadata.retain(|(name, _)| kept.contains(&fold(name)));
             }
@@ -197,17 +197,6 @@ impl Catalog {
 
     pub(crate) fn facts_mut(&mut self, position: usize) -> &mut Facts {
         &mut self.items[position].record.facts
-    }
-
-    /// With every representation written in `schema`.
-    pub(crate) fn aligned(mut self, schema: &Schema) -> Result<Self> {
-        for item in &mut self.items {
-            if let Some(garment) = &mut item.representation {
-                *garment = garment.aligned(schema)?.into_owned();
-            }
-        }
-        self.schema = Some(schema.clone());
-        Ok(self)
     }
 
     /// Checks that an item's ids are valid, and that no item has them but the one at `twin`.

@@ -21,7 +21,7 @@ pub struct Record {
     /// `None` where no columns were named as labels: then metadata is a label if it has the name
     /// of an attribute in the schema that is in use.
     pub labels: Option<Vec<(String, String)>>,
-    pub metadata: Vec<(String, String)>,
+    pub metadata: Metadata,
     /// Its price, availability and audience.
     #[serde(default)]
     pub facts: Facts,
@@ -48,11 +48,10 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn set_metadata(&mut self, metadata: Metadata) {
-        self.metadata = metadata
-            .iter()
-            .map(|(name, value)| (name.into(), value.into()))
-            .collect();
+    /// Gives it finished metadata, with no spare room.
+    pub fn set_metadata(&mut self, mut metadata: Metadata) {
+        metadata.compact(None);
+        self.metadata = metadata;
     }
 
     /// Every id that finds the item: its own, and then its aliases.

@@ -1,6 +1,7 @@
 //! A described catalogue on disk.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::path::Path;
 
 use half::f16;
@@ -93,6 +94,10 @@ pub fn load(path: &Path) -> Result<Catalog> {
             embedding,
             representation,
         });
+    }
+    let mut column_names = HashSet::new();
+    for item in &mut items {
+        item.record.metadata.compact(Some(&mut column_names));
     }
     if saved.version() == 1 {
         items.par_iter_mut().for_each(upgrade_from_version_1);
