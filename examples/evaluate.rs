@@ -4,58 +4,67 @@ mod common;
 
 use std::path::PathBuf;
 
-use common::{Common, Reading, Result};
-use sartor::{Blanks, PairingOptions, Pairings};
+use common::{Common, PairingFlags, Reading, Result};
+use sartor::{Blanks, Catalog, CompatibilityModel, Pairings, Ratings};
 use serde_json::json;
 
-/// Measures a model on triplets or on fill-in-the-blank questions.
+/// Measures a model on real pairs or outfits, on rated pairs, or on fill-in-the-blank questions.
 #[derive(clap::Parser)]
+#[command(group = clap::ArgGroup::new("test").required(true))]
 struct Arguments {
-    /// A CSV file, a folder of photos or a saved catalogue
+    /// A table, a folder of photos or a saved catalogue
     items: PathBuf,
     /// Rows of top, bottom, negative; for pairs or outfits, negatives are drawn
-    #[arg(required_unless_present = "blanks", conflicts_with = "blanks")]
+    #[arg(group = "test")]
     triplets: Option<PathBuf>,
     /// Rows of outfit, answer, wrong1, wrong2 and so on
-    #[arg(long, value_name = "F")]
+    #[arg(long, value_name = "F", group = "test")]
     blanks: Option<PathBuf>,
+    /// Rows of first, second, rating and, if you like, reason
+    #[arg(long, value_name = "F", group = "test")]
+    ratings: Option<PathBuf>,
+    #[command(flatten)]
+    pairing: PairingFlags,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
     common: Common,
 }
 
-fn evaluate(
-    Arguments {
-        items,
-        triplets,
-        blanks,
-        reading,
-        common,
-    }: Arguments,
-) -> Result {
-    let (model, mut catalog, mut options) = (
-        common.model()?,
-        reading.open(items)?,
-        PairingOptions::default(),
-    );
-    options.skip_unknown = true;
-    let triplets = triplets
-        .map(|path| Pairings::read_with(path, &catalog, &options))
-        .transpose()?;
-    let blanks = blanks.map(Blanks::read).transpose()?.unwrap_or_default();
-    if !catalog.has_photos() {
-        triplets
-            .iter()
-            .for_each(|triplets| triplets.assign_roles(&mut catalog));
+impl Arguments {
+    fn describe(&self, catalog: &mut Catalog, model: &CompatibilityModel) -> Result {
+        let classifier = self.common.classifier()?;
+        self.reading
+            .describe(catalog, &self.common, &classifier, Some(model))
     }
-    reading.describe(&mut catalog, &common, &common.classifier()?, Some(&model))?;
-    if let Some(triplets) = triplets {
-        let evaluation = sartor::evaluate(&model, &catalog, &triplets)?;
-        return common.print(&evaluation, json!(evaluation));
+}
+
+fn evaluate(arguments: Arguments) -> Result {
+    let common = &arguments.common;
+    let model = common.model()?;
+    let mut catalog = arguments.reading.open(&arguments.items)?;
+
+    if let Some(path) = &arguments.ratings {
+        let ratings = Ratings::read(path)?;
+        arguments.describe(&mut catalog, &model)?;
+        let evaluation = sartor::evaluate_ratings(&model, &catalog, &ratings)?;
+        common.print(&evaluation, json!(evaluation))?;
     }
-    let evaluation = sartor::evaluate_blanks(&model, &catalog, &blanks)?;
-    common.print(&evaluation, json!(evaluation))
+    if let Some(path) = &arguments.blanks {
+        let blanks = Blanks::read(path)?;
+        arguments.describe(&mut catalog, &model)?;
+        let evaluation = sartor::evaluate_blanks(&model, &catalog, &blanks)?;
+        common.print(&evaluation, json!(evaluation))?;
+    }
+    if let Some(path) = &arguments.triplets {
+        let options = arguments.pairing.options().skip_unknown(true);
+        let pairings = Pairings::read_with(path, &catalog, &options)?;
+        pairings.assign_roles(&mut catalog);
+        arguments.describe(&mut catalog, &model)?;
+        let evaluation = sartor::evaluate(&model, &catalog, &pairings)?;
+        common.print(&evaluation, json!(evaluation))?;
+    }
+    Ok(())
 }
 
 fn main() -> std::process::ExitCode {

@@ -1,4 +1,4 @@
-//! A model of your own, from pairs, triplets, outfits or orders.
+//! A model of your own, from pairs, triplets, outfits, orders or ratings.
 
 mod common;
 
@@ -6,17 +6,24 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use common::{Common, Reading, Result};
-use sartor::{CompatibilityModel, PairingOptions, Pairings, Recipe, TrainOptions, Trained};
+use common::{Common, PairingFlags, Reading, Result};
+use sartor::{
+    CompatibilityModel, Device, Epoch, Output, PairingOptions, Pairings, Ratings, Recipe,
+    TrainOptions,
+};
 use serde_json::json;
 
 /// Trains a compatibility model.
 #[derive(clap::Parser)]
 struct Arguments {
-    /// A CSV file, a folder of photos or a saved catalogue
+    /// A table, a folder of photos or a saved catalogue
     items: PathBuf,
-    /// Pairs, triplets, or a row for each member of an outfit or order
-    pairs_or_outfits: PathBuf,
+    /// Pairs, triplets, ratings, or a row for each member of an outfit or order
+    #[arg(required_unless_present = "ratings")]
+    pairs_or_outfits: Option<PathBuf>,
+    /// Rows of first, second, rating and, if you like, reason; they teach what clashes and why
+    #[arg(long, value_name = "F")]
+    ratings: Option<PathBuf>,
     /// Where to save the model
     #[arg(long, value_name = "F")]
     out: PathBuf,
@@ -35,86 +42,93 @@ struct Arguments {
     /// The most epochs
     #[arg(long)]
     epochs: Option<usize>,
-    /// The column that names the outfit or order
-    #[arg(long, value_name = "COLUMN")]
-    outfit_column: Option<String>,
-    /// The column that names its member
-    #[arg(long, value_name = "COLUMN")]
-    item_column: Option<String>,
-    /// Skip and count rows with unknown ids, as order history has
-    #[arg(long)]
-    skip_unknown: bool,
+    /// Refuse to train if less than this share of the listed items can be used [default: 0.5]
+    #[arg(long, value_name = "SHARE")]
+    least_share_used: Option<f32>,
+    #[command(flatten)]
+    pairing: PairingFlags,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
     common: Common,
 }
 
-fn train(arguments: Arguments) -> Result {
-    let Arguments {
-        reading, common, ..
-    } = &arguments;
-    let device = common.device()?;
-    let mut options = match arguments.from.as_ref().or(common.model.as_ref()) {
-        Some(name) if name.as_os_str() == "builtin" => {
-            TrainOptions::fine_tuning(&CompatibilityModel::pretrained(&device)?)
+impl Arguments {
+    fn options(&self, device: &Device) -> Result<TrainOptions> {
+        let mut options = match self.from.as_ref().or(self.common.model.as_ref()) {
+            Some(name) if name.as_os_str() == "builtin" => {
+                TrainOptions::fine_tuning(&CompatibilityModel::pretrained(device)?)
+            }
+            Some(path) => TrainOptions::fine_tuning(&CompatibilityModel::load(path, device)?),
+            None if self.recipe == "paper" => TrainOptions::new(Recipe::Paper),
+            None => TrainOptions::default(),
+        };
+        if let Some(epochs) = self.epochs {
+            options = options.epochs(epochs);
         }
-        Some(path) => TrainOptions::fine_tuning(&CompatibilityModel::load(path, &device)?),
-        None => TrainOptions::new(if arguments.recipe == "paper" {
-            Recipe::Paper
-        } else {
-            Recipe::Default
-        }),
-    };
-    (options.seed, options.epochs) = (arguments.seed, arguments.epochs.unwrap_or(options.epochs));
-
-    let (mut catalog, mut columns) = (reading.open(&arguments.items)?, PairingOptions::default());
-    columns.skip_unknown = arguments.skip_unknown;
-    options.validation = arguments
-        .valid
-        .as_ref()
-        .map(|path| Pairings::read_with(path, &catalog, &columns))
-        .transpose()?;
-    (columns.outfit_column, columns.item_column) = (
-        arguments.outfit_column.clone(),
-        arguments.item_column.clone(),
-    );
-    let pairings = Pairings::read_with(&arguments.pairs_or_outfits, &catalog, &columns)?;
-    if !catalog.has_photos() {
-        options
-            .validation
-            .iter()
-            .chain([&pairings])
-            .for_each(|pairings| pairings.assign_roles(&mut catalog));
+        if let Some(share) = self.least_share_used {
+            options = options.least_share_used(share);
+        }
+        if let Some(path) = &self.ratings {
+            options = options.ratings(Ratings::read(path)?);
+        }
+        Ok(options.seed(self.seed))
     }
-    reading.describe(
-        &mut catalog,
-        common,
-        &common.classifier()?,
-        options.start.as_ref(),
-    )?;
+}
+
+fn show_epoch(epoch: &Epoch) -> ControlFlow<()> {
+    eprintln!(
+        "epoch {}: validation AUC {:.4}",
+        epoch.number, epoch.valid_auc
+    );
+    ControlFlow::Continue(())
+}
+
+fn train(arguments: Arguments) -> Result {
+    Output::Model.check(&arguments.out)?;
+    let common = &arguments.common;
+    let device = common.device()?;
+    let mut options = arguments.options(&device)?;
+    let mut catalog = arguments.reading.open(&arguments.items)?;
+
+    let mut pairings = Pairings::default();
+    if let Some(path) = &arguments.pairs_or_outfits {
+        if options.ratings.is_none() && Ratings::are_in(path) {
+            options = options.ratings(Ratings::read(path)?);
+        } else {
+            pairings = Pairings::read_with(path, &catalog, &arguments.pairing.options())?;
+            pairings.assign_roles(&mut catalog);
+        }
+    }
+    if let Some(path) = &arguments.valid {
+        let columns = PairingOptions::new().skip_unknown(arguments.pairing.skip_unknown);
+        let validation = Pairings::read_with(path, &catalog, &columns)?;
+        validation.assign_roles(&mut catalog);
+        options = options.validation(validation);
+    }
+    let classifier = common.classifier()?;
+    arguments
+        .reading
+        .describe(&mut catalog, common, &classifier, options.start.as_ref())?;
 
     let start = Instant::now();
-    let Trained {
-        model,
-        valid_auc,
-        epoch,
-        pairs,
-        skipped,
-        ..
-    } = sartor::train_with(&catalog, &pairings, &options, &device, |epoch| {
-        eprintln!(
-            "epoch {}: validation AUC {:.4}",
-            epoch.number, epoch.valid_auc
-        );
-        ControlFlow::Continue(())
-    })?;
+    let trained = sartor::train_with(&catalog, &pairings, &options, &device, show_epoch)?;
     let seconds = start.elapsed().as_secs_f64();
-    model.save(&arguments.out)?;
-    common.print(
-        format!("trained on {pairs} pairs in {seconds:.1} s, {skipped} rows skipped; epoch {epoch} was kept, with a validation AUC of {valid_auc:.4}"),
-        json!({ "seconds": seconds, "valid_auc": valid_auc, "epoch": epoch, "pairs": pairs, "skipped": skipped }),
-    )
+    trained.model.save(&arguments.out)?;
+
+    let mut text = format!("{trained}\nit took {seconds:.1} s");
+    if pairings.bad() + pairings.cancelled() > 0 {
+        text += &format!(
+            "\nnot learned from as good: {} rows labelled bad, and {} of cancelled or refunded orders",
+            pairings.bad(),
+            pairings.cancelled()
+        );
+    }
+    let mut object = json!(trained);
+    object["seconds"] = json!(seconds);
+    object["bad"] = json!(pairings.bad());
+    object["cancelled"] = json!(pairings.cancelled());
+    common.print(text, object)
 }
 
 fn main() -> std::process::ExitCode {

@@ -2,6 +2,7 @@
 
 mod catalog;
 mod classifier;
+mod dataset;
 mod device;
 mod encoder;
 mod error;
@@ -15,6 +16,7 @@ mod model;
 mod optimiser;
 mod photo;
 mod progress;
+mod ratings;
 mod report;
 mod representation;
 pub mod schema;
@@ -39,6 +41,7 @@ pub use metrics::*;
 pub use model::*;
 pub use photo::*;
 pub use progress::*;
+pub use ratings::*;
 pub use report::*;
 pub use representation::*;
 #[doc(no_inline)]

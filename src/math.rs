@@ -5,36 +5,49 @@ use rten_simd::SimdOp;
 /// Wide enough that the compiler fills the vector registers of any target.
 const LANES: usize = 16;
 
-fn fold_pairs(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
-    let ((a, a_tail), (b, b_tail)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+/// The sum of a term for each two values. It is written so that the compiler uses vector
+/// instructions, and it adds in the same order on every machine.
+fn sum_of_pairs(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
+    let (a_chunks, a_tail) = a.as_chunks::<LANES>();
+    let (b_chunks, b_tail) = b.as_chunks::<LANES>();
     let mut sums = [0.0; LANES];
-    for (a, b) in a.iter().zip(b) {
-        sums = std::array::from_fn(|lane| sums[lane] + term(a[lane], b[lane]));
+    for (a, b) in a_chunks.iter().zip(b_chunks) {
+        for lane in 0..LANES {
+            sums[lane] += term(a[lane], b[lane]);
+        }
+    }
+    let mut quarters = [0.0; 4];
+    for quarter in sums.as_chunks::<4>().0 {
+        for lane in 0..4 {
+            quarters[lane] += quarter[lane];
+        }
     }
     let tail: f32 = a_tail.iter().zip(b_tail).map(|(&a, &b)| term(a, b)).sum();
-    let quarters: [f32; 4] =
-        std::array::from_fn(|i| sums[i] + sums[i + 4] + sums[i + 8] + sums[i + 12]);
-    quarters.iter().sum::<f32>() + tail
+    // If the compiler can see this last sum, it narrows the loop above to two lanes.
+    let [a, b, c, d] = std::hint::black_box(quarters);
+    a + b + c + d + tail
 }
 
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
-    fold_pairs(a, b, |a, b| a * b)
+    sum_of_pairs(a, b, |a, b| a * b)
 }
 
 pub fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
-    fold_pairs(a, b, |a, b| (a - b) * (a - b))
+    sum_of_pairs(a, b, |a, b| (a - b) * (a - b))
 }
 
 /// `sum += factor * row`
 #[inline(always)]
 pub fn add_scaled(sum: &mut [f32], factor: f32, row: &[f32]) {
-    sum.iter_mut()
-        .zip(row)
-        .for_each(|(sum, value)| *sum += factor * value);
+    for (sum, value) in sum.iter_mut().zip(row) {
+        *sum += factor * value;
+    }
 }
 
 pub fn scale(values: &mut [f32], factor: f32) {
-    values.iter_mut().for_each(|value| *value *= factor);
+    for value in values {
+        *value *= factor;
+    }
 }
 
 pub fn normalise(values: &mut [f32]) {
@@ -57,11 +70,15 @@ pub fn log_odds(probability: f32) -> f32 {
 
 /// The position of the largest value; the first of equals.
 pub fn argmax(values: impl IntoIterator<Item = f32>) -> Option<usize> {
-    let best = values
-        .into_iter()
-        .enumerate()
-        .reduce(|best, next| if next.1 > best.1 { next } else { best });
-    best.map(|(position, _)| position)
+    let mut best = None;
+    let mut largest = 0.0;
+    for (position, value) in values.into_iter().enumerate() {
+        if best.is_none() || value > largest {
+            best = Some(position);
+            largest = value;
+        }
+    }
+    best
 }
 
 /// A digest that stays the same between releases and machines.
@@ -75,40 +92,82 @@ pub fn fingerprint(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> u64 {
     u64::from_le_bytes(bytemuck::pod_read_unaligned(&digest.finalize()[..8]))
 }
 
-/// `sum += factors . rows`, where each row is as long as `sum`.
+/// Adds to `sum` each row times its factor. Each row is as long as `sum`.
 pub fn add_product(sum: &mut [f32], factors: &[f32], rows: &[f32]) {
-    struct Product<'a>(&'a mut [f32], &'a [f32], &'a [f32]);
-    impl SimdOp for Product<'_> {
-        type Output = ();
+    Product { sum, factors, rows }.dispatch();
+}
 
-        /// Plain loops, which dispatch compiles for the widest vectors that the CPU has.
-        #[inline(always)]
-        fn eval<I: rten_simd::Isa>(self, _: I) {
-            const BLOCK: usize = 4 * LANES;
-            let (width, Product(sum, factors, rows)) = (self.0.len(), self);
-            let (blocks, tail) = sum.as_chunks_mut::<BLOCK>();
-            for (position, block) in blocks.iter_mut().enumerate() {
-                let mut held = *block;
-                for (row, &factor) in factors
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, factor)| **factor != 0.0)
-                {
-                    add_scaled(
-                        &mut held,
-                        factor,
-                        &rows[row * width + position * BLOCK..][..BLOCK],
-                    );
+/// Plain loops, which `dispatch` compiles for the widest vectors that the CPU has.
+struct Product<'a> {
+    sum: &'a mut [f32],
+    factors: &'a [f32],
+    rows: &'a [f32],
+}
+
+impl Product<'_> {
+    /// Does all the whole blocks of `N` columns from `start` on, and returns where they end. A
+    /// block's sums stay in registers while every row is added to them.
+    #[inline(always)]
+    fn add_blocks<const N: usize>(&mut self, mut start: usize) -> usize {
+        let width = self.sum.len();
+        for block in self.sum[start..].as_chunks_mut::<N>().0 {
+            let mut sums = *block;
+            for (row, &factor) in self.factors.iter().enumerate() {
+                if factor != 0.0 {
+                    add_scaled(&mut sums, factor, &self.rows[row * width + start..][..N]);
                 }
-                *block = held;
             }
-            if !tail.is_empty() {
-                let start = width - tail.len();
-                factors.iter().enumerate().for_each(|(row, &factor)| {
-                    add_scaled(tail, factor, &rows[row * width + start..])
-                });
+            *block = sums;
+            start += N;
+        }
+        start
+    }
+
+    /// Does the columns from `start` on, which are fewer than `N`. It computes the last `N`
+    /// columns, since a whole block is faster than a part, and keeps only those that are wanted.
+    #[inline(always)]
+    fn add_last<const N: usize>(&mut self, start: usize) {
+        let width = self.sum.len();
+        let first = width - N;
+        let mut sums = [0.0; N];
+        sums.copy_from_slice(&self.sum[first..]);
+        for (row, &factor) in self.factors.iter().enumerate() {
+            if factor != 0.0 {
+                add_scaled(&mut sums, factor, &self.rows[row * width + first..][..N]);
             }
         }
+        self.sum[start..].copy_from_slice(&sums[start - first..]);
     }
-    Product(sum, factors, rows).dispatch();
+}
+
+impl SimdOp for Product<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn eval<I: rten_simd::Isa>(mut self, _: I) {
+        let width = self.sum.len();
+        let mut done = self.add_blocks::<{ 4 * LANES }>(0);
+        done = self.add_blocks::<{ 2 * LANES }>(done);
+        if width < 2 * LANES {
+            self.add_blocks::<1>(done);
+        } else if done < width {
+            self.add_last::<{ 2 * LANES }>(done);
+        }
+    }
+}
+
+#[test]
+fn a_product_of_any_width_is_the_plain_sum() {
+    let factors = [2.0, 0.0, -1.0];
+    for width in 0..140 {
+        let rows: Vec<f32> = (0..3 * width).map(|number| number as f32).collect();
+        let mut sum = vec![1.0; width];
+        add_product(&mut sum, &factors, &rows);
+        for column in 0..width {
+            assert_eq!(
+                sum[column],
+                1.0 + 2.0 * rows[column] - rows[2 * width + column]
+            );
+        }
+    }
 }

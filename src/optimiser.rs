@@ -46,16 +46,13 @@ impl Parameter {
         let Some(gradient) = self.value.grad_remove(gradients) else {
             return;
         };
-        let (value, state) =
+        let (mut value, state) =
             self.optimiser
                 .step(rate.into(), self.untracked(), gradient, self.state.take());
-        self.value = if self.non_negative {
-            value.clamp_min(0.0)
-        } else {
-            value
+        if self.non_negative {
+            value = value.clamp_min(0.0);
         }
-        .autodiff()
-        .require_grad();
+        self.value = value.autodiff().require_grad();
         self.state = state;
     }
 }

@@ -8,8 +8,15 @@ use crate::error::{Error, Result};
 /// Fill-in-the-blank questions: part of an outfit, the item that completes it, and wrong choices.
 #[derive(Clone, Debug, Default)]
 pub struct Blanks {
-    /// `(the outfit's ids, the choices with the answer first)`
-    pub(crate) questions: Vec<(Vec<String>, Vec<String>)>,
+    pub(crate) questions: Vec<Question>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Question {
+    /// The ids of the outfit's other items.
+    pub outfit: Vec<String>,
+    /// The ids that could complete it, with the answer first.
+    pub choices: Vec<String>,
 }
 
 impl Blanks {
@@ -37,7 +44,10 @@ impl Blanks {
             }
             let outfit = row.get(outfit_column).split_whitespace().map(String::from);
             let choices = choice_columns.iter().map(|&column| row.get(column).into());
-            questions.push((outfit.collect(), choices.collect()));
+            questions.push(Question {
+                outfit: outfit.collect(),
+                choices: choices.collect(),
+            });
         }
         if questions.is_empty() {
             return Err(Error::file(&table.path, "it has a header and no questions"));

@@ -33,7 +33,7 @@ pub(crate) use ids::check_id;
 pub use import::*;
 pub use item::Item;
 pub(crate) use metadata::Metadata;
-pub(crate) use pairings::MAX_OUTFIT;
+pub(crate) use pairings::{MAX_OUTFIT, truth};
 pub use pairings::{PairingOptions, Pairings};
 
 /// A shop's products or a person's wardrobe.

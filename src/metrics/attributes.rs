@@ -5,9 +5,11 @@ use std::fmt;
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::statistics::{auc_between, or_dash};
 use crate::catalog::Catalog;
 use crate::classifier::AttributeClassifier;
 use crate::error::{Error, Result};
+use crate::representation::Segment;
 
 /// A classifier's figures on labelled photos.
 #[derive(Clone, Debug, Serialize)]
@@ -15,7 +17,7 @@ use crate::error::{Error, Result};
 pub struct AttributeEvaluation {
     /// The mean of the attributes' accuracies.
     pub mean_accuracy: f64,
-    /// The mean of the attributes' AUCs.
+    /// The mean AUC of those attributes that have one. It is NaN, and null in JSON, if none has.
     pub mean_auc: f64,
     /// Each attribute that has labels, by name.
     pub attributes: IndexMap<String, AttributeFigures>,
@@ -27,10 +29,53 @@ pub struct AttributeEvaluation {
 pub struct AttributeFigures {
     /// How often the most likely element is in the label.
     pub accuracy: f64,
-    /// The AUC of each element against the rest, averaged. It is 0.5 where all labels are the same.
+    /// The AUC of each element against the rest, averaged. If all labels are the same there is
+    /// none, and this is NaN, which is null in JSON.
     pub auc: f64,
     /// Photos with a label for it.
     pub photos: usize,
+}
+
+/// What the classifier said of one attribute of one photo, and the elements of its label.
+struct Answered<'a> {
+    guess: Segment<'a>,
+    answers: Vec<usize>,
+}
+
+fn mean(values: &[f64]) -> Option<f64> {
+    (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
+}
+
+fn figures(photos: &[Answered], elements: usize) -> AttributeFigures {
+    let mut right = 0;
+    for photo in photos {
+        if photo
+            .guess
+            .likeliest()
+            .is_some_and(|element| photo.answers.contains(&element))
+        {
+            right += 1;
+        }
+    }
+    let mut aucs = Vec::new();
+    for element in 0..elements {
+        let mut with = Vec::new();
+        let mut without = Vec::new();
+        for photo in photos {
+            let probability = photo.guess.as_slice()[element];
+            if photo.answers.contains(&element) {
+                with.push(probability);
+            } else {
+                without.push(probability);
+            }
+        }
+        aucs.extend(auc_between(&with, &without));
+    }
+    AttributeFigures {
+        accuracy: f64::from(right) / photos.len() as f64,
+        auc: mean(&aucs).unwrap_or(f64::NAN),
+        photos: photos.len(),
+    }
 }
 
 /// Judges a classifier on a described catalogue. It sees only the photos' embeddings: labels
@@ -40,99 +85,67 @@ pub fn evaluate_attributes(
     catalog: &Catalog,
 ) -> Result<AttributeEvaluation> {
     let schema = classifier.schema();
-    let photos = catalog
-        .iter()
-        .filter_map(|item| Some((item.embedding()?, item.given(schema, |_, _| ()))));
-    let guesses = photos
-        .map(|(embedding, given)| Ok((classifier.guess(embedding)?, given)))
-        .collect::<Result<Vec<_>>>()?;
-    let figures = |attribute: usize| {
-        let rows = guesses.iter().map(|(guess, given)| {
-            (
-                guess.segment_at(attribute),
-                given.of(attribute).collect::<Vec<_>>(),
-            )
-        });
-        let rows: Vec<_> = rows.filter(|(_, answers)| !answers.is_empty()).collect();
-        let right = rows
-            .iter()
-            .filter(|(guess, answers)| guess.likeliest().is_some_and(|top| answers.contains(&top)));
-        let one_against_rest = |element| {
-            auc(rows
-                .iter()
-                .map(|(guess, answers)| (guess.as_slice()[element], answers.contains(&element))))
-        };
-        let aucs: Vec<_> = (0..rows.first()?.0.as_slice().len())
-            .filter_map(one_against_rest)
-            .collect();
-        let auc = if aucs.is_empty() {
-            0.5
-        } else {
-            aucs.iter().sum::<f64>() / aucs.len() as f64
-        };
-        let figures = AttributeFigures {
-            accuracy: right.count() as f64 / rows.len() as f64,
-            auc,
-            photos: rows.len(),
-        };
-        Some((schema.attributes()[attribute].name.clone(), figures))
-    };
-    let attributes: IndexMap<_, _> = (0..schema.attributes().len()).filter_map(figures).collect();
-    if attributes.is_empty() {
+    let mut photos = Vec::new();
+    for item in catalog {
+        if let Some(embedding) = item.embedding() {
+            photos.push((
+                classifier.guess(embedding)?,
+                item.labels(schema).resolve(schema)?,
+            ));
+        }
+    }
+    let mut attributes = IndexMap::new();
+    for (position, attribute) in schema.attributes().iter().enumerate() {
+        let mut answered = Vec::new();
+        for (guess, labels) in &photos {
+            let answers: Vec<usize> = labels.of(position).collect();
+            if !answers.is_empty() {
+                let guess = guess.segment_at(position);
+                answered.push(Answered { guess, answers });
+            }
+        }
+        if !answered.is_empty() {
+            attributes.insert(
+                attribute.name.clone(),
+                figures(&answered, attribute.elements.len()),
+            );
+        }
+    }
+    let accuracies: Vec<f64> = attributes
+        .values()
+        .map(|figures| figures.accuracy)
+        .collect();
+    let mut aucs: Vec<f64> = attributes.values().map(|figures| figures.auc).collect();
+    aucs.retain(|auc| !auc.is_nan());
+    let Some(mean_accuracy) = mean(&accuracies) else {
         return Err(Error::Empty(
             "no described photo has a label that the classifier's schema knows".into(),
         ));
-    }
-    let mean = |figure: fn(&AttributeFigures) -> f64| {
-        attributes.values().map(figure).sum::<f64>() / attributes.len() as f64
     };
     Ok(AttributeEvaluation {
-        mean_accuracy: mean(|figures| figures.accuracy),
-        mean_auc: mean(|figures| figures.auc),
+        mean_accuracy,
+        mean_auc: mean(&aucs).unwrap_or(f64::NAN),
         attributes,
     })
-}
-
-/// Over all pairs of a positive and a negative, if there are both.
-fn auc(rows: impl Iterator<Item = (f32, bool)>) -> Option<f64> {
-    let (positives, mut negatives): (Vec<_>, Vec<_>) = rows.partition(|(_, positive)| *positive);
-    negatives.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let doubled_wins = |&(score, _): &(f32, bool)| {
-        negatives.partition_point(|other| other.0 < score)
-            + negatives.partition_point(|other| other.0 <= score)
-    };
-    let pairs = positives.len() * negatives.len();
-    (pairs > 0)
-        .then(|| positives.iter().map(doubled_wins).sum::<usize>() as f64 / (2 * pairs) as f64)
 }
 
 impl fmt::Display for AttributeEvaluation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{:<20}accuracy  auc    photos", "")?;
-        for (
-            name,
-            AttributeFigures {
-                accuracy,
-                auc,
-                photos,
-            },
-        ) in &self.attributes
-        {
-            writeln!(f, "{name:<20}{accuracy:<10.3}{auc:<7.3}{photos}")?;
+        for (name, figures) in &self.attributes {
+            let auc = or_dash(figures.auc);
+            writeln!(
+                f,
+                "{name:<20}{:<10.3}{auc:<7}{}",
+                figures.accuracy, figures.photos
+            )?;
         }
         write!(
             f,
-            "{:<20}{:<10.3}{:.3}",
-            "mean", self.mean_accuracy, self.mean_auc
+            "{:<20}{:<10.3}{}",
+            "mean",
+            self.mean_accuracy,
+            or_dash(self.mean_auc)
         )
     }
-}
-
-#[test]
-fn auc_counts_a_tie_as_half() {
-    assert_eq!(
-        auc([(0.9, true), (0.5, true), (0.5, false), (0.1, false)].into_iter()),
-        Some(3.5 / 4.0)
-    );
-    assert_eq!(auc([(0.9, true)].into_iter()), None);
 }

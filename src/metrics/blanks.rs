@@ -3,22 +3,24 @@
 use std::fmt;
 
 use indexmap::IndexMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{estimate, recall, win};
+use super::statistics::{self, Figures, Tally};
 use crate::catalog::{Blanks, Catalog};
+use crate::dataset::CaseScores;
 use crate::error::{Error, Result};
-use crate::model::CompatibilityModel;
+use crate::model::{CompatibilityModel, Outfit};
 
-/// A model's figures on fill-in-the-blank questions.
-#[derive(Clone, Debug, Serialize)]
+/// A model's figures on fill-in-the-blank questions. Choices are compared as recommendations are
+/// ordered: by how well each suits the rest of the outfit especially.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct BlanksEvaluation {
-    /// How often the answer makes the best outfit. A tie is shared.
+    /// How often the answer is the best choice. A tie is shared.
     pub fill_in_the_blank: f64,
-    /// How often the true outfit outscores the same one with a wrong choice in it.
+    /// How often the answer beats a wrong choice.
     pub outfit_auc: f64,
-    /// How often that wrong choice is named as the weakest item.
+    /// How often a wrong choice is named as its outfit's weakest item.
     pub weakest_found: f64,
     /// The 95% interval of each figure above, by name.
     pub intervals: IndexMap<String, [f64; 2]>,
@@ -30,75 +32,139 @@ pub struct BlanksEvaluation {
     pub skipped: usize,
 }
 
+/// Sums over one or more questions.
+#[derive(Default)]
+struct Sums {
+    questions: f64,
+    filled: f64,
+    wins: f64,
+    weakest_found: f64,
+}
+
+impl Tally for Sums {
+    fn add(&mut self, other: &Self) {
+        self.questions += other.questions;
+        self.filled += other.filled;
+        self.wins += other.wins;
+        self.weakest_found += other.weakest_found;
+    }
+
+    fn figures(&self) -> Figures {
+        Figures::from([
+            ("fill_in_the_blank".into(), self.filled / self.questions),
+            ("outfit_auc".into(), self.wins / self.questions),
+            ("weakest_found".into(), self.weakest_found / self.questions),
+        ])
+    }
+}
+
+/// How one choice does with the rest of an outfit.
+struct Fit {
+    affinity: f32,
+    is_weakest: bool,
+}
+
+fn fit(
+    model: &CompatibilityModel,
+    catalog: &Catalog,
+    rest: &[String],
+    choice: &str,
+) -> Result<Fit> {
+    let mut garments = Vec::new();
+    for id in rest {
+        garments.push(catalog.representation(id)?);
+    }
+    garments.push(catalog.representation(choice)?);
+    let outfit = Outfit::new(model, garments)?;
+    let chosen = &outfit.garments[rest.len()];
+    let latent = model.encode(chosen);
+    let mut affinity = 0.0;
+    for (garment, own_latent) in outfit.garments.iter().zip(&outfit.latents).take(rest.len()) {
+        affinity += model
+            .probe(garment.role, own_latent, chosen.role)?
+            .affinity
+            .of(&latent);
+    }
+    Ok(Fit {
+        affinity,
+        is_weakest: outfit.weakest_pair(&[])[0] == rest.len(),
+    })
+}
+
+/// Scores one question. The answer is the first of the choices.
+fn answer(
+    model: &CompatibilityModel,
+    catalog: &Catalog,
+    rest: &[String],
+    choices: &[String],
+) -> Result<Sums> {
+    let mut case = CaseScores {
+        positive: fit(model, catalog, rest, &choices[0])?.affinity,
+        negatives: Vec::new(),
+    };
+    let mut weakest_found = 0.0;
+    for wrong in &choices[1..] {
+        let fit = fit(model, catalog, rest, wrong)?;
+        case.negatives.push(fit.affinity);
+        weakest_found += f64::from(fit.is_weakest);
+    }
+    let wrong_choices = case.negatives.len() as f64;
+    Ok(Sums {
+        questions: 1.0,
+        filled: statistics::recall(&case, 1),
+        wins: case.wins() / wrong_choices,
+        weakest_found: weakest_found / wrong_choices,
+    })
+}
+
 /// Judges a model on whole outfits.
 pub fn evaluate_blanks(
     model: &CompatibilityModel,
     catalog: &Catalog,
     blanks: &Blanks,
 ) -> Result<BlanksEvaluation> {
-    let sums = |(outfit, choices): &(Vec<String>, Vec<String>)| {
-        let with = |choice| {
-            let garments = outfit
-                .iter()
-                .chain([choice])
-                .map(|id| catalog.representation(id))
-                .collect::<Result<Vec<_>>>()?;
-            model
-                .outfit(garments, 2)
-                .map(|whole| (whole.score().value, whole.weakest() == outfit.len()))
-        };
-        let (scores, weakest): (Vec<_>, Vec<_>) =
-            choices.iter().map(with).collect::<Result<_>>()?;
-        let (answer, wrong, count) = (scores[0], &scores[1..], scores.len() as f64 - 1.0);
-        let wins: f64 = wrong.iter().map(|&wrong| win(answer, wrong)).sum();
-        let found = weakest[1..].iter().filter(|&&found| found).count() as f64;
-        Ok([
-            1.0,
-            recall(answer, wrong, 1),
-            wins / count,
-            found / count,
-            (count + 1.0).recip(),
-            (outfit.len() as f64 + 1.0).recip(),
-        ])
-    };
-    let (scored, failed): (Vec<_>, Vec<_>) =
-        blanks.questions.iter().map(sums).partition(Result::is_ok);
-    let (scored, skipped): (Vec<_>, _) = (scored.into_iter().flatten().collect(), failed.len());
-    if scored.is_empty() {
-        return Err(failed
-            .into_iter()
-            .find_map(Result::err)
-            .unwrap_or_else(|| Error::Empty("there are no questions".into())));
+    let mut scored = Vec::new();
+    let mut guessing = Sums::default();
+    let mut first_error = None;
+    for question in &blanks.questions {
+        let rest = &question.outfit;
+        let choices = &question.choices;
+        match answer(model, catalog, rest, choices) {
+            Ok(sums) => {
+                scored.push(sums);
+                guessing.add(&Sums {
+                    questions: 1.0,
+                    filled: 1.0 / choices.len() as f64,
+                    wins: 0.5,
+                    weakest_found: 1.0 / (rest.len() + 1) as f64,
+                });
+            }
+            Err(error) => first_error = first_error.or(Some(error)),
+        }
     }
-    let [filled, auc, weakest, choices, items] =
-        estimate(&scored, |[count, rest @ ..]| rest.map(|sum| sum / count));
-    let names = || {
-        ["fill_in_the_blank", "outfit_auc", "weakest_found"]
-            .map(String::from)
-            .into_iter()
-    };
+    if scored.is_empty() {
+        return Err(first_error.unwrap_or_else(|| Error::Empty("there are no questions".into())));
+    }
+    let figures = statistics::figures(&scored);
     Ok(BlanksEvaluation {
-        fill_in_the_blank: filled.0,
-        outfit_auc: auc.0,
-        weakest_found: weakest.0,
-        intervals: names().zip([filled.1, auc.1, weakest.1]).collect(),
-        chance: names().zip([choices.0, 0.5, items.0]).collect(),
+        fill_in_the_blank: figures["fill_in_the_blank"],
+        outfit_auc: figures["outfit_auc"],
+        weakest_found: figures["weakest_found"],
+        intervals: statistics::intervals(&scored),
+        chance: guessing.figures(),
         questions: scored.len(),
-        skipped,
+        skipped: blanks.questions.len() - scored.len(),
     })
 }
 
 impl fmt::Display for BlanksEvaluation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for ((name, [low, high]), value) in
-            self.intervals
-                .iter()
-                .zip([self.fill_in_the_blank, self.outfit_auc, self.weakest_found])
-        {
+        let values = [self.fill_in_the_blank, self.outfit_auc, self.weakest_found];
+        let rows = self.intervals.iter().zip(values).zip(self.chance.values());
+        for (((name, [low, high]), value), chance) in rows {
             writeln!(
                 f,
-                "{name:<20}{value:.4}  ({low:.3} to {high:.3}; chance {:.3})",
-                self.chance[name]
+                "{name:<20}{value:.4}  ({low:.3} to {high:.3}; chance {chance:.3})"
             )?;
         }
         write!(

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Turns the scores of one pair of roles into log-odds against a random partner.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+/// A straight line from scores to log-odds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Calibration {
     /// Always positive, so that probabilities rank as scores do.
     pub slope: f32,
@@ -11,13 +11,24 @@ pub struct Calibration {
 }
 
 impl Calibration {
+    /// Takes a score for log-odds as it is.
+    pub const IDENTITY: Self = Self {
+        slope: 1.0,
+        offset: 0.0,
+    };
+
     pub fn log_odds(&self, score: f32) -> f32 {
         self.slope * score + self.offset
     }
+
+    /// The score that has these log-odds.
+    pub fn score_at(&self, log_odds: f32) -> f32 {
+        (log_odds - self.offset) / self.slope
+    }
 }
 
-/// Turns the mean log-odds of an outfit's pairs into the outfit's own. Each item beyond two adds
-/// `slope` to the weight of that mean and `offset` to the result.
+/// In a model without aspects, turns the mean log-odds of an outfit's pairs into its own.
+/// Each item beyond two adds `slope` to the weight of that mean and `offset` to the result.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct OutfitCalibration {
     pub slope: f32,

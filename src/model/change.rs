@@ -1,14 +1,15 @@
-//! The discordant attribute: what to change, and to what.
+//! The discordant attribute: what to change in a clash, and to what.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{CompatibilityModel, Cue, Recipe, RolePair, Score};
+use super::remedies::{self, Remedy};
+use super::{Aspect, CompatibilityModel, Cue, Outfit, Recipe, Score, Verdict, wording};
 use crate::error::Result;
 use crate::math;
 use crate::representation::{SURE, SemanticRepresentation, is_known};
 
-/// The attribute that hurts most, and the change that would help.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// The attribute that hurts most, and the change that would help. It prints as advice.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Discordant {
     /// The garment and its attribute, as they are.
@@ -18,15 +19,22 @@ pub struct Discordant {
     pub change_to: String,
     /// What that change alone adds to the score.
     pub gain: f32,
-    #[serde(skip)]
-    pub(super) advice: String,
+    /// The change as a sentence, such as "Try a plain skirt."
+    pub advice: String,
+}
+
+impl std::fmt::Display for Discordant {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.advice)
+    }
 }
 
 /// How the discordant attribute is chosen.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum DiscordantRule {
-    /// The change of one attribute that raises the score most.
+    /// The change that helps most. In a model with aspects, it is one that addresses the reason.
     #[default]
     Gain,
     /// The paper's: the segment farthest from the nearest compatible prototype's, for its size.
@@ -34,185 +42,231 @@ pub enum DiscordantRule {
     Prototype,
 }
 
-/// One attribute of one garment set to another element.
+/// One attribute of one garment of an outfit, set to another element.
 #[derive(Clone, Copy, Debug)]
 pub struct Change {
+    /// The garment's position in the outfit.
     pub garment: usize,
     pub attribute: usize,
     pub element: usize,
-    pub gain: f32,
-    /// Whether the classifier was sure of the element that it replaces.
-    sure: bool,
+    /// What the change alone adds to the score.
+    gain: f32,
+    /// Changes are offered in the order of this, highest first.
+    merit: f32,
 }
 
-/// A garment and what it is worn with. The score is its latent vector times `partner`, plus a
-/// constant.
-pub struct Context<'a> {
-    pub position: usize,
-    pub garment: &'a SemanticRepresentation,
-    pub partner: Vec<f32>,
+/// A copy of a garment in which an attribute surely has this element.
+fn edited(
+    garment: &SemanticRepresentation,
+    attribute: usize,
+    element: usize,
+) -> Result<SemanticRepresentation> {
+    let attribute = &garment.schema.attributes()[attribute];
+    let mut edited = garment.clone();
+    edited.set(&attribute.name, &attribute.elements[element].name)?;
+    Ok(edited)
 }
 
-/// Two garments in a model's schema, encoded and scored.
-pub(crate) struct ScoredPair<'a> {
-    pub roles: &'a RolePair,
-    /// Each garment, with the other's latent vector.
-    pub contexts: [Context<'a>; 2],
-    pub score: Score,
-}
-
-impl Change {
-    pub fn discordant(&self, garment: &SemanticRepresentation) -> Discordant {
-        let change_to = garment.schema.attributes()[self.attribute].elements[self.element]
-            .name
-            .clone();
-        let cue = Cue::new(self.garment, garment, self.attribute);
-        Discordant {
-            advice: super::wording::advice(garment, self.attribute, &cue, &change_to),
-            cue,
-            change_to,
-            gain: self.gain,
-        }
-    }
+/// How well an outfit with these pairs does. The logarithm makes mending a clash count for much
+/// more than improving a pair that is already good.
+fn merit(scores: &[Score]) -> f32 {
+    scores
+        .iter()
+        .map(|score| score.probability.max(1e-9).ln())
+        .sum()
 }
 
 impl CompatibilityModel {
-    /// What to change in a poor pair, by either rule. A pair with a probability of 0.5 or more
-    /// has nothing discordant.
+    /// What to change in a pair, by either rule. Only a clash has anything to change.
     pub fn discordant(
         &self,
         first: &SemanticRepresentation,
         second: &SemanticRepresentation,
         rule: DiscordantRule,
     ) -> Result<Option<Discordant>> {
-        let ([first, second], roles) = self.check(first, second)?;
-        Ok(self.first_change(&self.scored(roles, [&first, &second]), rule))
+        let pair = Outfit::new(self, [first, second])?;
+        let changes = pair.changes([0, 1], &[0, 1], rule)?;
+        Ok(changes.first().map(|change| pair.discordant(change)))
+    }
+}
+
+impl Outfit<'_> {
+    pub(super) fn discordant(&self, change: &Change) -> Discordant {
+        let garment = &self.garments[change.garment];
+        let element = &garment.schema.attributes()[change.attribute].elements[change.element];
+        Discordant {
+            cue: Cue::new(change.garment, garment, change.attribute),
+            change_to: element.name.clone(),
+            gain: change.gain,
+            advice: wording::advice(garment, change.attribute, &element.name),
+        }
     }
 
-    pub(super) fn first_change(
+    /// The changes that explanations and suggestions offer for the weakest pair, best first. Of two
+    /// garments either may change. In a larger outfit it is the weakest, which is the pair's first.
+    pub fn outfit_changes(&self, pair: [usize; 2], kept: &[usize]) -> Result<Vec<Change>> {
+        let mut free = pair.to_vec();
+        if self.garments.len() > 2 {
+            free.truncate(1);
+        }
+        free.retain(|position| !kept.contains(position));
+        let rule = match self.model.recipe() {
+            Recipe::Default => DiscordantRule::Gain,
+            Recipe::Paper => DiscordantRule::Prototype,
+        };
+        self.changes(pair, &free, rule)
+    }
+
+    /// The changes to the garments at `free` that would help a pair, if that pair is a clash.
+    fn changes(
         &self,
-        pair: &ScoredPair,
+        pair: [usize; 2],
+        free: &[usize],
         rule: DiscordantRule,
-    ) -> Option<Discordant> {
-        self.pair_changes(pair, rule)
-            .first()
-            .map(|change| change.discordant(pair.contexts[change.garment].garment))
-    }
-
-    pub(crate) fn scored<'a>(
-        &self,
-        roles: &'a RolePair,
-        garments: [&'a SemanticRepresentation; 2],
-    ) -> ScoredPair<'a> {
-        let contexts = [0, 1].map(|side| Context {
-            position: side,
-            garment: garments[side],
-            partner: self.encode(garments[1 - side]),
-        });
-        ScoredPair {
-            roles,
-            score: roles.score(math::dot(&contexts[0].partner, &contexts[1].partner)),
-            contexts,
-        }
-    }
-
-    /// The rule that explanations and suggestions follow.
-    pub(crate) fn rule(&self) -> DiscordantRule {
-        if self.recipe() == Recipe::Paper {
-            DiscordantRule::Prototype
-        } else {
-            DiscordantRule::Gain
-        }
-    }
-
-    /// The changes for a pair, best first by `rule`. A good pair has none.
-    pub(crate) fn pair_changes(&self, pair: &ScoredPair, rule: DiscordantRule) -> Vec<Change> {
-        if pair.score.probability >= 0.5 {
-            return Vec::new();
-        }
-        let mut changes = self.changes(&pair.contexts);
-        if rule == DiscordantRule::Prototype {
-            let garments = pair.contexts.each_ref().map(|context| context.garment);
-            let (mut halves, schema) = (
-                self.nearest_prototype(pair.roles, true, garments)
-                    .prototype
-                    .garments,
-                self.schema(),
-            );
-            if garments[0].role > garments[1].role {
-                halves.reverse();
-            }
-            // First those that make the prototype's own element, by distance; then the rest, by gain.
-            let distance = |change: &Change| {
-                let segment = schema.segment(change.attribute);
-                let (own, ideal) = (
-                    &garments[change.garment].values[segment.clone()],
-                    &halves[change.garment].values[segment],
-                );
-                let follows =
-                    is_known(ideal) && math::argmax(ideal.iter().copied()) == Some(change.element);
-                if follows {
-                    math::squared_distance(own, ideal).sqrt() / own.len() as f32
-                } else {
-                    0.0
-                }
-            };
-            changes.sort_by(|a, b| distance(b).total_cmp(&distance(a)));
-        }
-        changes
-    }
-
-    /// Every change that raises the score, by gain, with those to unsure attributes last.
-    pub(crate) fn changes(&self, contexts: &[Context]) -> Vec<Change> {
-        let (schema, towers, mut changes) = (self.schema(), &self.learned.towers, Vec::new());
-        let (mut changed, elements) = (
-            vec![0.0; towers.width],
-            self.elements.get_or_init(|| towers.elements(schema)),
-        );
-        for Context {
-            position,
-            garment,
-            partner,
-        } in contexts
+    ) -> Result<Vec<Change>> {
+        let [first, second] = pair;
+        let scorer = self
+            .model
+            .scorer(self.garments[first].role, self.garments[second].role)?;
+        if scorer
+            .score(&self.latents[first], &self.latents[second])
+            .verdict
+            != Verdict::Clash
         {
-            let (role, (parts, sum)) = (
-                garment.role,
-                towers.parts(schema, garment.role, &garment.values),
-            );
-            let score = |sum: &mut [f32]| {
-                towers.activate(sum);
-                math::dot(sum, partner)
-            };
-            let before = score(&mut sum.clone());
-            for (attribute, part) in parts {
-                let segment = schema.segment(attribute);
-                let own = &garment.values[segment.clone()];
-                let current = math::argmax(own.iter().copied()).unwrap_or(0);
-                let mut rest = sum.clone();
-                math::add_scaled(&mut rest, -1.0, &part);
-                for element in self
-                    .learned
-                    .usual
-                    .elements(garment, attribute)
-                    .filter(|&element| element != current && own[element] < 0.3)
-                {
-                    changed.copy_from_slice(
-                        &elements[(role * schema.dimensions() + segment.start + element)
-                            * towers.width..][..towers.width],
-                    );
-                    math::add_scaled(&mut changed, 1.0, &rest);
-                    let gain = score(&mut changed) - before;
-                    changes.extend((gain > 0.0).then_some(Change {
-                        garment: *position,
-                        attribute,
-                        element,
-                        gain,
-                        sure: own[current] >= SURE,
-                    }));
+            return Ok(Vec::new());
+        }
+        if rule == DiscordantRule::Gain {
+            for (aspect, _) in scorer.aspects_by_value(&self.latents[first], &self.latents[second])
+            {
+                let changes = self.remedies(aspect, free)?;
+                if !changes.is_empty() {
+                    return Ok(changes);
                 }
             }
         }
-        changes.sort_by(|a, b| b.sure.cmp(&a.sure).then(b.gain.total_cmp(&a.gain)));
-        changes
+        let mut changes = self.single_changes(free, rule)?;
+        if rule == DiscordantRule::Prototype {
+            self.follow_prototype(pair, &mut changes)?;
+        }
+        Ok(changes)
+    }
+
+    /// The score that gains are measured on: s_ij for a pair, and the outfit's for more garments.
+    fn value_with(&self, position: usize, garment: &SemanticRepresentation) -> Result<f32> {
+        let scores = self.scores_with(position, &self.model.encode_query(garment))?;
+        match scores[..] {
+            [only] => Ok(only.value),
+            _ => Ok(self.model.combine(&scores, self.garments.len()).value),
+        }
+    }
+
+    /// What a stylist would propose for a fault in one aspect, best first.
+    fn remedies(&self, aspect: Aspect, free: &[usize]) -> Result<Vec<Change>> {
+        let womenswear = self
+            .garments
+            .iter()
+            .any(|garment| remedies::is_womenswear(garment));
+        let mut changes = Vec::new();
+        for &position in free {
+            let garment = &*self.garments[position];
+            let before = self.value_with(position, garment)?;
+            for Remedy { attribute, element } in remedies::for_aspect(aspect, garment, womenswear) {
+                let changed = edited(garment, attribute, element)?;
+                let gain = self.value_with(position, &changed)? - before;
+                if gain <= 0.0 {
+                    continue;
+                }
+                let replacement = self
+                    .model
+                    .encode_query(&remedies::as_another_garment(changed, attribute));
+                changes.push(Change {
+                    garment: position,
+                    attribute,
+                    element,
+                    gain,
+                    merit: merit(&self.scores_with(position, &replacement)?)
+                        - remedies::cost(garment),
+                });
+            }
+        }
+        changes.sort_by(|a, b| b.merit.total_cmp(&a.merit));
+        Ok(changes)
+    }
+
+    /// Every change of one known attribute to a common element that raises the score, by gain.
+    /// Changes to attributes that the classifier was unsure of come last.
+    fn single_changes(&self, free: &[usize], rule: DiscordantRule) -> Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        for &position in free {
+            let garment = &*self.garments[position];
+            let before = self.value_with(position, garment)?;
+            for (attribute, segment) in garment.segments().enumerate() {
+                let Some((_, probability)) = segment.most_likely() else {
+                    continue;
+                };
+                if rule == DiscordantRule::Gain && !remedies::can_be_shopped_for(segment.name()) {
+                    continue;
+                }
+                for element in self
+                    .model
+                    .learned
+                    .frequencies
+                    .common_elements(garment, attribute)
+                {
+                    // The garment may well have this element already.
+                    if segment.as_slice()[element] >= probability.min(0.3) {
+                        continue;
+                    }
+                    let gain =
+                        self.value_with(position, &edited(garment, attribute, element)?)? - before;
+                    if gain > 0.0 {
+                        changes.push(Change {
+                            garment: position,
+                            attribute,
+                            element,
+                            gain,
+                            merit: if probability >= SURE {
+                                gain
+                            } else {
+                                -gain.recip()
+                            },
+                        });
+                    }
+                }
+            }
+        }
+        changes.sort_by(|a, b| b.merit.total_cmp(&a.merit));
+        Ok(changes)
+    }
+
+    /// Moves to the front the changes that make the nearest compatible prototype's own element,
+    /// with the one whose segment is farthest from the prototype's first.
+    fn follow_prototype(&self, [first, second]: [usize; 2], changes: &mut [Change]) -> Result<()> {
+        let garments = [&*self.garments[first], &*self.garments[second]];
+        let mut halves = self
+            .model
+            .nearest_prototype(garments, true)?
+            .prototype
+            .garments;
+        if garments[0].role > garments[1].role {
+            halves.reverse();
+        }
+        for change in changes.iter_mut() {
+            let half = if change.garment == first {
+                &halves[0]
+            } else {
+                &halves[1]
+            };
+            let own = self.garments[change.garment]
+                .segment_at(change.attribute)
+                .as_slice();
+            let ideal = half.segment_at(change.attribute).as_slice();
+            change.merit = 0.0;
+            if is_known(ideal) && math::argmax(ideal.iter().copied()) == Some(change.element) {
+                change.merit = math::squared_distance(own, ideal).sqrt() / own.len() as f32;
+            }
+        }
+        changes.sort_by(|a, b| b.merit.total_cmp(&a.merit));
+        Ok(())
     }
 }

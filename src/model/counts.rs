@@ -1,106 +1,87 @@
-//! Counts from the training pairs, which give the baselines that every evaluation shows.
+//! How often categories and colours were worn together in training. No score uses this: it is the
+//! baseline that every evaluation shows beside a model.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use crate::representation::SemanticRepresentation;
 use crate::schema::CATEGORY;
 
+/// The attributes that have a table.
+const COUNTED: [&str; 2] = [CATEGORY, "colour"];
+/// Added to the counts, so that a combination that was seen once says little.
+const SMOOTHING: f32 = 5.0;
+
 /// By one garment's key, how often each key of the other was seen with it.
 type Table = BTreeMap<usize, BTreeMap<usize, u32>>;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Counts {
-    /// How many pairs each item is in, by a checksum of its id. No score uses this.
-    items: BTreeMap<u32, u32>,
-    /// For category and for colour.
-    tables: [Table; 2],
+    tables: [Table; COUNTED.len()],
 }
 
-/// The likeliest category and colour, each as one number together with the role.
-fn keys(garment: &SemanticRepresentation) -> [Option<usize>; 2] {
-    [CATEGORY, "colour"].map(|name| {
-        Some(garment.segment(name)?.likeliest()? * garment.schema.roles().len() + garment.role)
-    })
+/// A garment's key in each table: its likeliest element and its role, as one number.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Keys([Option<usize>; COUNTED.len()]);
+
+impl Keys {
+    pub fn of(garment: &SemanticRepresentation) -> Self {
+        Self(COUNTED.map(|attribute| {
+            let element = garment.segment(attribute)?.likeliest()?;
+            Some(element * garment.schema.roles().len() + garment.role)
+        }))
+    }
 }
 
 impl Counts {
-    /// Takes the items' ids and representations, and pairs of positions among them.
-    pub fn new(
-        items: &[(&str, &SemanticRepresentation)],
-        pairs: impl Iterator<Item = [usize; 2]>,
-    ) -> Self {
-        let (mut counts, mut uses) = (Self::default(), vec![0; items.len()]);
-        let keys: Vec<_> = items.iter().map(|(_, garment)| keys(garment)).collect();
-        for [first, second] in pairs {
-            for (own, other) in [(first, second), (second, first)] {
-                uses[own] += 1;
-                for (table, pair) in counts
-                    .tables
-                    .iter_mut()
-                    .zip(keys[own].into_iter().zip(keys[other]))
-                {
-                    if let (Some(own), Some(other)) = pair {
-                        *table.entry(own).or_default().entry(other).or_default() += 1;
-                    }
-                }
+    /// Counts one pair.
+    pub fn add(&mut self, first: Keys, second: Keys) {
+        for (number, table) in self.tables.iter_mut().enumerate() {
+            if let (Some(first), Some(second)) = (first.0[number], second.0[number]) {
+                *table.entry(first).or_default().entry(second).or_default() += 1;
+                *table.entry(second).or_default().entry(first).or_default() += 1;
             }
         }
-        counts.items = items
-            .iter()
-            .zip(uses)
-            .map(|((id, _), uses)| (crc32fast::hash(id.as_bytes()), uses))
-            .collect();
-        counts
     }
 
-    pub fn popularity(&self, id: &str) -> f32 {
-        self.items
-            .get(&crc32fast::hash(id.as_bytes()))
-            .map_or(0.0, |&count| count as f32)
-    }
-
-    /// Scores two items by the smoothed pointwise mutual information of their categories, plus
-    /// that of their colours.
-    pub fn table_scores<'a>(
-        &self,
-        garment: impl Fn(u32) -> &'a SemanticRepresentation,
-    ) -> impl FnMut(u32, u32) -> f32 {
-        let (mut known_keys, mut known_terms) = (HashMap::new(), HashMap::new());
-        move |first, second| {
-            let [own, other] = [first, second].map(|item| {
-                *known_keys
-                    .entry(item)
-                    .or_insert_with(|| keys(garment(item)))
-            });
-            let roles = garment(first).schema.roles().len();
-            let term = |table: usize| {
-                let pair = (own[table]?, other[table]?);
-                *known_terms
-                    .entry((table, pair))
-                    .or_insert_with(|| information(&self.tables[table], pair, roles))
-            };
-            (0..self.tables.len()).filter_map(term).sum()
+    /// The pointwise mutual information of two garments' categories, plus that of their colours.
+    /// `roles` is the number of roles in their schema.
+    pub fn score(&self, first: Keys, second: Keys, roles: usize) -> f32 {
+        let mut sum = 0.0;
+        for (number, table) in self.tables.iter().enumerate() {
+            if let (Some(first), Some(second)) = (first.0[number], second.0[number]) {
+                sum += mutual_information(table, first, second, roles).unwrap_or(0.0);
+            }
         }
+        sum
     }
 }
 
-fn information(table: &Table, (own, other): (usize, usize), roles: usize) -> Option<f32> {
-    const SMOOTHING: f32 = 5.0;
-    let same_role = |a: usize, b: usize| a % roles == b % roles;
-    let sum = |row: &BTreeMap<usize, u32>, like| {
-        row.iter()
-            .filter(|(key, _)| same_role(**key, like))
-            .map(|(_, &n)| n as f32)
-            .sum::<f32>()
-    };
-    let total: f32 = table
-        .iter()
-        .filter(|(key, _)| same_role(**key, own))
-        .map(|(_, row)| sum(row, other))
-        .sum();
-    let expected = sum(table.get(&own)?, other) * sum(table.get(&other)?, own) / total.max(1.0);
-    let seen = table[&own].get(&other).map_or(0.0, |&count| count as f32);
+/// The sum of a row's counts for the keys of one role.
+fn total_for_role(row: &BTreeMap<usize, u32>, role: usize, roles: usize) -> f32 {
+    let mut total = 0.0;
+    for (key, &count) in row {
+        if key % roles == role {
+            total += count as f32;
+        }
+    }
+    total
+}
+
+fn mutual_information(table: &Table, first: usize, second: usize, roles: usize) -> Option<f32> {
+    let first_role = first % roles;
+    let second_role = second % roles;
+    let first_row = table.get(&first)?;
+    let with_first = total_for_role(first_row, second_role, roles);
+    let with_second = total_for_role(table.get(&second)?, first_role, roles);
+    let mut pairs = 0.0;
+    for (key, row) in table {
+        if key % roles == first_role {
+            pairs += total_for_role(row, second_role, roles);
+        }
+    }
+    let expected = with_first * with_second / f32::max(pairs, 1.0);
+    let seen = first_row.get(&second).copied().unwrap_or(0) as f32;
     Some(((seen + SMOOTHING) / (expected + SMOOTHING)).ln())
 }

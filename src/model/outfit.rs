@@ -2,112 +2,206 @@
 
 use std::borrow::Cow;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{CompatibilityModel, Context, Discordant, Explanation};
-use crate::error::{Result, require};
+use super::{Aspect, Change, CompatibilityModel, Discordant, Explanation, Score, Verdict};
+use crate::error::{Error, Result};
 use crate::math;
 use crate::representation::SemanticRepresentation;
 
-const MAX_ITEMS: usize = 16;
+const MAX_GARMENTS: usize = 16;
 
 /// How well the garments of an outfit go together.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct OutfitScore {
     /// The mean log-odds of its pairs, which compares between outfits of any size.
     #[serde(rename = "score")]
     pub value: f32,
-    /// The chance that someone composed it, against even odds that its items are random.
+    /// As [`Score::probability`], for the whole. That of a clash is no more than its worst pair's.
     pub probability: f32,
-    /// Whether it goes. One clashing pair makes it a clash.
-    pub verdict: super::Verdict,
+    /// Whether it goes. One clashing pair makes it a clash, however good the rest are.
+    pub verdict: Verdict,
 }
 
 impl std::fmt::Display for OutfitScore {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        super::Score {
+        let score = Score {
             value: self.value,
             probability: self.probability,
             verdict: self.verdict,
-        }
-        .fmt(f)
+        };
+        score.fmt(f)
     }
 }
 
-/// What holds an outfit back. Garments are named by their position in the call, from 0.
+/// How an outfit does, and what holds it back. Garments are named by their position in the call,
+/// from 0. It prints in a shopper's words.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct OutfitExplanation {
     /// The outfit's score.
     #[serde(flatten)]
     pub score: OutfitScore,
+    /// Why its weakest pair is a clash, if it is one and the model has aspects.
+    pub reason: Option<Aspect>,
     /// For each garment, the mean log-odds of its pairs.
     pub fits: Vec<f32>,
-    /// The garment that fits least.
+    /// The garment that fits least. In a clash, it is one of those that clash.
     pub weakest: usize,
     /// That garment, and the one that it goes with least.
     pub weakest_pair: [usize; 2],
     /// Why that pair scores as it does.
     pub pair: Explanation,
-    /// The change to the weakest garment that raises the outfit's score most. There is none if
-    /// every pair is good.
+    /// The change to that pair that helps the outfit most. Only a clash has one.
     pub discordant: Option<Discordant>,
+    /// What to call the garments of the weakest pair.
     #[serde(skip)]
-    pub(super) names: Vec<String>,
+    pub(super) names: [String; 2],
 }
 
-/// An outfit in a model's schema, with all its pairs scored.
+/// Garments in a model's schema, with all their pairs scored. A pair is an outfit of two.
 pub(crate) struct Outfit<'a> {
-    model: &'a CompatibilityModel,
+    pub model: &'a CompatibilityModel,
     pub garments: Vec<Cow<'a, SemanticRepresentation>>,
+    /// From [`CompatibilityModel::encode_query`].
     pub latents: Vec<Vec<f32>>,
-    /// `[garment][other]`, with zeros on the diagonal.
-    log_odds: Vec<Vec<f32>>,
+    pairs: Vec<ScoredPair>,
 }
 
-impl Outfit<'_> {
-    /// The sum over its pairs.
-    pub fn total(&self) -> f32 {
-        self.log_odds.iter().flatten().sum::<f32>() / 2.0
+struct ScoredPair {
+    positions: [usize; 2],
+    score: Score,
+}
+
+impl<'a> Outfit<'a> {
+    pub fn new<'g: 'a>(
+        model: &'a CompatibilityModel,
+        garments: impl IntoIterator<Item = &'g SemanticRepresentation>,
+    ) -> Result<Self> {
+        let mut outfit = Self {
+            model,
+            garments: Vec::new(),
+            latents: Vec::new(),
+            pairs: Vec::new(),
+        };
+        // One more than the limit is enough to know that there are too many.
+        for garment in garments.into_iter().take(MAX_GARMENTS + 1) {
+            let garment = garment.aligned(model.schema())?;
+            outfit.latents.push(model.encode_query(&garment));
+            outfit.garments.push(garment);
+        }
+        let count = outfit.garments.len();
+        if !(2..=MAX_GARMENTS).contains(&count) {
+            let reason = format!("it must have from 2 to {MAX_GARMENTS} garments");
+            return Err(Error::invalid("outfit", reason));
+        }
+        for first in 0..count {
+            for second in first + 1..count {
+                let scorer =
+                    model.scorer(outfit.garments[first].role, outfit.garments[second].role)?;
+                outfit.pairs.push(ScoredPair {
+                    positions: [first, second],
+                    score: scorer.score(&outfit.latents[first], &outfit.latents[second]),
+                });
+            }
+        }
+        Ok(outfit)
     }
 
     pub fn score(&self) -> OutfitScore {
-        self.model.outfit_score(
-            self.total() / pairs(self.garments.len()),
-            self.garments.len(),
-        )
+        let scores: Vec<Score> = self.pairs.iter().map(|pair| pair.score).collect();
+        self.model.combine(&scores, self.garments.len())
     }
 
+    /// The scores of all pairs, were the garment at `position` to have this latent vector.
+    pub fn scores_with(&self, position: usize, latent: &[f32]) -> Result<Vec<Score>> {
+        let mut scores = Vec::with_capacity(self.pairs.len());
+        for pair in &self.pairs {
+            scores.push(match pair.partner_of(position) {
+                Some(other) => {
+                    let scorer = self
+                        .model
+                        .scorer(self.garments[position].role, self.garments[other].role)?;
+                    scorer.score(latent, &self.latents[other])
+                }
+                None => pair.score,
+            });
+        }
+        Ok(scores)
+    }
+
+    /// For each garment, the mean log-odds of its pairs.
     pub fn fits(&self) -> Vec<f32> {
-        self.log_odds
-            .iter()
-            .map(|row| row.iter().sum::<f32>() / (row.len() - 1) as f32)
-            .collect()
+        let partners = (self.garments.len() - 1) as f32;
+        let mut fits = vec![0.0; self.garments.len()];
+        for pair in &self.pairs {
+            for position in pair.positions {
+                fits[position] += pair.score.log_odds() / partners;
+            }
+        }
+        fits
     }
 
-    pub fn weakest(&self) -> usize {
-        math::argmax(self.fits().into_iter().map(|fit| -fit)).unwrap_or(0)
+    /// The garment that the one at `position` goes with least, and their score.
+    fn worst_partner(&self, position: usize) -> (usize, Score) {
+        let mut partners = Vec::new();
+        for pair in &self.pairs {
+            if let Some(other) = pair.partner_of(position) {
+                partners.push((other, pair.score));
+            }
+        }
+        partners.sort_by(|a, b| {
+            a.1.verdict
+                .cmp(&b.1.verdict)
+                .then(a.1.probability.total_cmp(&b.1.probability))
+        });
+        partners[0]
     }
 
-    /// One garment against the rest, in the units of the outfit's score.
-    pub fn context(&self, position: usize) -> Result<Context<'_>> {
-        let (garment, count) = (&*self.garments[position], self.garments.len());
-        let others = (0..count)
-            .filter(|&other| other != position)
-            .map(|other| (self.garments[other].role, &self.latents[other][..]));
-        let (mut partner, _) = self.model.partner(garment.role, others)?;
-        math::scale(&mut partner, pairs(count).recip());
-        Ok(Context {
-            position,
-            garment,
-            partner,
+    /// Whether the garment at `position` clashes with any other.
+    pub fn clashes(&self, position: usize) -> bool {
+        self.worst_partner(position).1.verdict == Verdict::Clash
+    }
+
+    /// The garment that fits least, of those that are not in `kept`, and the one that it goes with
+    /// least. A garment that clashes comes before any that does not.
+    pub fn weakest_pair(&self, kept: &[usize]) -> [usize; 2] {
+        let fits = self.fits();
+        let mut positions: Vec<usize> = (0..self.garments.len()).collect();
+        positions.sort_by(|&a, &b| fits[a].total_cmp(&fits[b]));
+        positions.sort_by_key(|&position| (kept.contains(&position), !self.clashes(position)));
+        [positions[0], self.worst_partner(positions[0]).0]
+    }
+
+    /// Explains the outfit by one of its pairs, with `change` as the advice.
+    pub fn explain(
+        &self,
+        weakest_pair: [usize; 2],
+        change: Option<&Change>,
+    ) -> Result<OutfitExplanation> {
+        let pair = self.explain_pair(weakest_pair, change)?;
+        Ok(OutfitExplanation {
+            score: self.score(),
+            reason: pair.reason,
+            fits: self.fits(),
+            weakest: weakest_pair[0],
+            weakest_pair,
+            discordant: pair.discordant.clone(),
+            pair,
+            names: weakest_pair.map(|position| super::wording::name(&self.garments[position])),
         })
     }
 }
 
-pub(crate) fn pairs(items: usize) -> f32 {
-    (items * (items - 1) / 2) as f32
+impl ScoredPair {
+    fn partner_of(&self, position: usize) -> Option<usize> {
+        match self.positions {
+            [first, second] if first == position => Some(second),
+            [first, second] if second == position => Some(first),
+            _ => None,
+        }
+    }
 }
 
 impl CompatibilityModel {
@@ -119,105 +213,52 @@ impl CompatibilityModel {
         &self,
         garments: impl IntoIterator<Item = &'a SemanticRepresentation>,
     ) -> Result<OutfitScore> {
-        Ok(self.outfit(garments, 2)?.score())
+        Ok(Outfit::new(self, garments)?.score())
     }
 
-    /// The outfit's score, with its weakest item, pair and attribute.
+    /// The outfit's score with its weakest garment and pair, and for a clash, what to change.
     pub fn explain_outfit<'a>(
         &self,
         garments: impl IntoIterator<Item = &'a SemanticRepresentation>,
     ) -> Result<OutfitExplanation> {
-        let outfit = self.outfit(garments, 2)?;
-        let (weakest, garments) = (outfit.weakest(), &outfit.garments);
-        let against = outfit.log_odds[weakest]
-            .iter()
-            .enumerate()
-            .map(|(other, &odds)| if other == weakest { f32::MIN } else { -odds });
-        let weakest_pair = [weakest, math::argmax(against).unwrap_or(0)];
-        let flawed = outfit.log_odds.iter().flatten().any(|&odds| odds < 0.0);
-        let change = if flawed {
-            self.changes(&[outfit.context(weakest)?]).first().copied()
+        let outfit = Outfit::new(self, garments)?;
+        let weakest_pair = outfit.weakest_pair(&[]);
+        let changes = outfit.outfit_changes(weakest_pair, &[])?;
+        outfit.explain(weakest_pair, changes.first())
+    }
+
+    /// The score of an outfit of `garments` garments, from the scores of all its pairs.
+    pub(crate) fn combine(&self, pairs: &[Score], garments: usize) -> OutfitScore {
+        let mut total = 0.0;
+        let mut good_pairs = 0;
+        let mut worst_clash: Option<f32> = None;
+        for pair in pairs {
+            total += pair.log_odds();
+            match pair.verdict {
+                Verdict::Good => good_pairs += 1,
+                Verdict::Passable => {}
+                Verdict::Clash => {
+                    worst_clash = Some(pair.probability.min(worst_clash.unwrap_or(1.0)))
+                }
+            }
+        }
+        let value = total / pairs.len() as f32;
+        let probability = if let [only] = pairs {
+            only.probability
+        } else if self.has_aspects() {
+            math::sigmoid(value)
         } else {
-            None
+            math::sigmoid(self.learned.outfit.log_odds(value, garments))
         };
-        Ok(OutfitExplanation {
-            score: outfit.score(),
-            fits: outfit.fits(),
-            weakest,
-            weakest_pair,
-            pair: self.explain_at(weakest_pair.map(|position| (position, &*garments[position])))?,
-            discordant: change.map(|change| change.discordant(&garments[weakest])),
-            names: garments
-                .iter()
-                .map(|garment| garment.noun().into())
-                .collect(),
-        })
-    }
-
-    pub(crate) fn outfit<'a, 'b: 'a>(
-        &'a self,
-        garments: impl IntoIterator<Item = &'b SemanticRepresentation>,
-        least: usize,
-    ) -> Result<Outfit<'a>> {
-        let garments = garments
-            .into_iter()
-            .map(|garment| garment.aligned(self.schema()))
-            .collect::<Result<Vec<_>>>()?;
-        require(
-            (least..=MAX_ITEMS).contains(&garments.len()),
-            "outfit",
-            &format!("it must have from {least} to {MAX_ITEMS} garments"),
-        )?;
-        let latents: Vec<_> = garments
-            .iter()
-            .map(|garment| self.encode(garment))
-            .collect();
-        let log_odds = |own: usize, other: usize| match own == other {
-            true => Ok(0.0),
-            false => Ok(self
-                .role_pair(garments[own].role, garments[other].role)?
-                .calibration
-                .log_odds(math::dot(&latents[own], &latents[other]))),
+        let verdict = match worst_clash {
+            Some(_) => Verdict::Clash,
+            None if 2 * good_pairs > pairs.len() => Verdict::Good,
+            None => Verdict::Passable,
         };
-        let row = |own| {
-            (0..garments.len())
-                .map(|other| log_odds(own, other))
-                .collect()
-        };
-        let log_odds = (0..garments.len()).map(row).collect::<Result<_>>()?;
-        Ok(Outfit {
-            model: self,
-            garments,
-            latents,
-            log_odds,
-        })
-    }
-
-    /// The score of `items` garments whose pairs' mean log-odds are `value`.
-    pub(crate) fn outfit_score(&self, value: f32, items: usize) -> OutfitScore {
         OutfitScore {
-            verdict: if value >= 0.0 {
-                super::Verdict::Good
-            } else {
-                super::Verdict::Passable
-            },
             value,
-            probability: math::sigmoid(self.learned.outfit.log_odds(value, items)),
+            probability: probability.min(worst_clash.unwrap_or(1.0)),
+            verdict,
         }
-    }
-
-    /// A vector and a constant that give the summed log-odds of a garment of `role` with `others`.
-    pub(crate) fn partner<'a>(
-        &self,
-        role: usize,
-        others: impl Iterator<Item = (usize, &'a [f32])>,
-    ) -> Result<(Vec<f32>, f32)> {
-        let (mut vector, mut constant) = (vec![0.0; self.learned.towers.width], 0.0);
-        for (other, latent) in others {
-            let calibration = self.role_pair(role, other)?.calibration;
-            math::add_scaled(&mut vector, calibration.slope, latent);
-            constant += calibration.offset;
-        }
-        Ok((vector, constant))
     }
 }

@@ -2,13 +2,33 @@
 
 use serde::Serialize;
 
-use super::{CompatibilityModel, RolePair, Score};
+use super::{CompatibilityModel, Score};
 use crate::error::Result;
 use crate::math;
 use crate::representation::SemanticRepresentation;
 
-/// A typical pair: a column of P, or of U if it is incompatible.
-#[derive(Clone, Debug)]
+/// The prototypes of one pair of roles. Each matrix is `[prototypes, 2 M]`, with the garment of the
+/// lower role first, and each segment in it is a distribution or all zeros.
+#[derive(Clone, Debug, Default)]
+pub struct PrototypeMatrices {
+    /// P in the paper.
+    pub compatible: Vec<f32>,
+    /// U in the paper.
+    pub incompatible: Vec<f32>,
+}
+
+impl PrototypeMatrices {
+    fn of_kind(&self, compatible: bool) -> &[f32] {
+        if compatible {
+            &self.compatible
+        } else {
+            &self.incompatible
+        }
+    }
+}
+
+/// A typical pair: a column of the paper's P, or of U if it is incompatible.
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Prototype {
     /// Whether it was learned from pairs that go together.
@@ -17,7 +37,7 @@ pub struct Prototype {
     pub index: usize,
     /// Its two halves, in the schema's order of roles. They print their leading elements.
     pub garments: [SemanticRepresentation; 2],
-    /// The towers' score for it.
+    /// The model's score for it.
     pub score: Score,
 }
 
@@ -31,55 +51,45 @@ pub struct NearestPrototype {
     pub distance: f32,
 }
 
+/// Writes the garments in words, because their values would swamp an explanation.
 impl Serialize for NearestPrototype {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Prototype {
-            index,
-            garments,
-            score,
-            ..
-        } = &self.prototype;
-        let garments = garments.each_ref().map(ToString::to_string);
-        serde_json::json!({ "index": index, "garments": garments, "score": score.value, "distance": self.distance })
-            .serialize(serializer)
+        let [first, second] = &self.prototype.garments;
+        let summary = serde_json::json!({
+            "index": self.prototype.index,
+            "garments": [first.to_string(), second.to_string()],
+            "score": self.prototype.score.value,
+            "distance": self.distance,
+        });
+        summary.serialize(serializer)
     }
 }
 
 impl std::fmt::Display for Prototype {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(
-            f,
-            "[{}] with [{}]: {}",
-            self.garments[0], self.garments[1], self.score
-        )
+        let [first, second] = &self.garments;
+        write!(f, "[{first}] with [{second}]: {}", self.score)
     }
 }
 
 impl Prototype {
     /// The `count` of `pairs` that are nearest to it, each with its distance. A pair is anything
-    /// to name it by, and its garments; pairs of other roles are passed over.
+    /// to name it by, and its garments. Pairs of other roles are passed over.
     pub fn nearest_pairs<'a, T>(
         &self,
         pairs: impl IntoIterator<Item = (T, [&'a SemanticRepresentation; 2])>,
         count: usize,
     ) -> Result<Vec<(T, f32)>> {
+        let [first_half, second_half] = &self.garments;
+        let schema = &first_half.schema;
         let mut nearest = Vec::new();
         for (name, [first, second]) in pairs {
-            let mut pair = [
-                first.aligned(&self.garments[0].schema)?,
-                second.aligned(&self.garments[0].schema)?,
-            ];
+            let mut pair = [first.aligned(schema)?, second.aligned(schema)?];
             pair.sort_by_key(|garment| garment.role);
-            if pair
-                .iter()
-                .zip(&self.garments)
-                .all(|(own, half)| own.role == half.role)
-            {
-                let squared: f32 = pair
-                    .iter()
-                    .zip(&self.garments)
-                    .map(|(own, half)| math::squared_distance(&own.values, &half.values))
-                    .sum();
+            let [first, second] = &pair;
+            if first.role == first_half.role && second.role == second_half.role {
+                let squared = math::squared_distance(&first.values, &first_half.values)
+                    + math::squared_distance(&second.values, &second_half.values);
                 nearest.push((name, squared.sqrt()));
             }
         }
@@ -89,74 +99,80 @@ impl Prototype {
     }
 }
 
+/// A row of a matrix of prototypes, and how far it is from a pair.
+pub struct NearestRow {
+    pub index: usize,
+    pub distance: f32,
+}
+
+/// Finds the row that is nearest to a pair, over the attributes that are known of the pair.
+pub fn nearest_row(matrix: &[f32], [first, second]: [&SemanticRepresentation; 2]) -> NearestRow {
+    let values = [first.as_slice(), second.as_slice()].concat();
+    let known: Vec<f32> = first.known_mask().chain(second.known_mask()).collect();
+    let mut seen = vec![0.0; values.len()];
+    let mut nearest = NearestRow {
+        index: 0,
+        distance: f32::INFINITY,
+    };
+    for (index, row) in matrix.chunks(values.len()).enumerate() {
+        for ((seen, value), known) in seen.iter_mut().zip(row).zip(&known) {
+            *seen = value * known;
+        }
+        let distance = math::squared_distance(&seen, &values).sqrt();
+        if distance < nearest.distance {
+            nearest = NearestRow { index, distance };
+        }
+    }
+    nearest
+}
+
 impl CompatibilityModel {
     /// The compatible and then the incompatible prototypes for two roles.
     pub fn prototypes(&self, first_role: &str, second_role: &str) -> Result<Vec<Prototype>> {
-        let pair = self.role_pair(
-            self.schema().role_index(first_role)?,
-            self.schema().role_index(second_role)?,
-        )?;
-        let count = self.learned.prototype_count();
-        Ok([true, false]
-            .into_iter()
-            .flat_map(|compatible| {
-                (0..count).map(move |index| self.prototype(pair, compatible, index))
-            })
-            .collect())
+        let first_role = self.schema().role_index(first_role)?;
+        let second_role = self.schema().role_index(second_role)?;
+        let position = self.pair_position(first_role, second_role)?;
+        let mut prototypes = Vec::new();
+        for compatible in [true, false] {
+            for index in 0..self.learned.prototype_count() {
+                prototypes.push(self.prototype(position, compatible, index));
+            }
+        }
+        Ok(prototypes)
     }
 
-    fn prototype(&self, pair: &RolePair, compatible: bool, index: usize) -> Prototype {
-        let (schema, dimensions) = (self.schema(), self.schema().dimensions());
-        let garments = [0, 1].map(|half| {
-            let values = pair.prototypes[usize::from(!compatible)]
-                [(2 * index + half) * dimensions..][..dimensions]
-                .to_vec();
-            SemanticRepresentation {
-                schema: schema.clone(),
-                role: pair.roles[half],
-                values,
-            }
+    /// `position` is that of the two roles among the model's pairs.
+    fn prototype(&self, position: usize, compatible: bool, index: usize) -> Prototype {
+        let pair = &self.learned.pairs[position];
+        let dimensions = self.schema().dimensions();
+        let row = &pair.prototypes.of_kind(compatible)[index * 2 * dimensions..];
+        let garments = [0, 1].map(|half| SemanticRepresentation {
+            schema: self.schema().clone(),
+            role: pair.roles[half],
+            values: row[half * dimensions..][..dimensions].to_vec(),
         });
-        let score = pair.score(math::dot(
-            &self.encode(&garments[0]),
-            &self.encode(&garments[1]),
-        ));
+        let first = self.encode_query(&garments[0]);
+        let second = self.encode_query(&garments[1]);
         Prototype {
             compatible,
             index,
             garments,
-            score,
+            score: self.scorers[position].score(&first, &second),
         }
     }
 
     pub(super) fn nearest_prototype(
         &self,
-        pair: &RolePair,
-        compatible: bool,
         mut garments: [&SemanticRepresentation; 2],
-    ) -> NearestPrototype {
+        compatible: bool,
+    ) -> Result<NearestPrototype> {
         garments.sort_by_key(|garment| garment.role);
-        let values = [garments[0].as_slice(), garments[1].as_slice()].concat();
-        let known: Vec<f32> = garments
-            .iter()
-            .flat_map(|garment| garment.known_mask())
-            .collect();
-        let mut seen = vec![0.0; values.len()];
-        let mut distance = |prototype: &[f32]| {
-            seen.iter_mut()
-                .zip(prototype)
-                .zip(&known)
-                .for_each(|((seen, value), known)| *seen = value * known);
-            math::squared_distance(&seen, &values)
-        };
-        let distances: Vec<_> = pair.prototypes[usize::from(!compatible)]
-            .chunks(values.len())
-            .map(&mut distance)
-            .collect();
-        let index = math::argmax(distances.iter().map(|distance| -distance)).unwrap_or(0);
-        NearestPrototype {
-            prototype: self.prototype(pair, compatible, index),
-            distance: distances[index].sqrt(),
-        }
+        let position = self.pair_position(garments[0].role, garments[1].role)?;
+        let matrix = self.learned.pairs[position].prototypes.of_kind(compatible);
+        let nearest = nearest_row(matrix, garments);
+        Ok(NearestPrototype {
+            prototype: self.prototype(position, compatible, nearest.index),
+            distance: nearest.distance,
+        })
     }
 }

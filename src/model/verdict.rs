@@ -21,7 +21,7 @@ pub enum Verdict {
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+        f.pad(match self {
             Self::Clash => "clash",
             Self::Passable => "passable",
             Self::Good => "good",
@@ -54,16 +54,12 @@ impl Score {
 
 impl fmt::Display for Score {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "score {:.3}, probability {:.2}",
-            self.value, self.probability
-        )
+        write!(f, "{}, probability {:.2}", self.verdict, self.probability)
     }
 }
 
 /// Turns s_ij into a [`Score`], for one pair of roles.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Scale {
     pub calibration: Calibration,
     /// A pair whose s_ij is below this is a clash.
@@ -73,6 +69,16 @@ pub(crate) struct Scale {
 }
 
 impl Scale {
+    /// The scale of a model that was trained without ratings. A pair is good if it is likelier to
+    /// be someone's choice than random, and a clash if its log-odds are below `clash_log_odds`.
+    pub fn against_random(calibration: Calibration, clash_log_odds: f32) -> Self {
+        Self {
+            calibration,
+            clash_below: calibration.score_at(clash_log_odds),
+            good_from: calibration.score_at(0.0),
+        }
+    }
+
     pub fn score(&self, value: f32) -> Score {
         let verdict = if value < self.clash_below {
             Verdict::Clash

@@ -2,31 +2,49 @@
 
 use serde::Serialize;
 
-use super::options::has_element;
-use super::{Filter, Found, Query, Recommender, Search};
+use super::{Filter, Found, Query, Recommender, Search, has_element};
 use crate::error::{Result, require};
 use crate::math;
-use crate::model::{Change, Context, Discordant, OutfitScore, Score};
-
-/// An alternative must be better by more than rounding.
-const MARGIN: f32 = 1e-4;
+use crate::model::{
+    Aspect, Change, Discordant, Explanation, Outfit, OutfitExplanation, OutfitScore, Score, Verdict,
+};
 
 /// What to wear instead.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Suggestions<'a, S = Score> {
+pub struct Suggestions<'a, S = Score, E = Explanation> {
     /// The score as things are.
     #[serde(flatten)]
     pub score: S,
-    /// The change that the alternatives make, and to which garment: the best change that the
-    /// catalogue has an item for. A good pair has none.
+    /// Why it is a clash, if it is one and the model has aspects.
+    pub reason: Option<Aspect>,
+    /// The change that the alternatives make, and to which garment. It is the best change that the
+    /// catalogue has an item for. Only a clash has one.
     pub discordant: Option<Discordant>,
-    /// Items that make that change, closest to the original first. Each scores higher than it.
+    /// The items that make that change and are otherwise closest to the original, highest score
+    /// first. None of them clashes with a garment that stays.
     pub alternatives: Vec<Found<'a, S>>,
+    /// The explanation of things as they are, with `discordant` as its advice.
+    #[serde(skip)]
+    pub explanation: E,
+}
+
+/// An item that could take a garment's place without clashing.
+struct Candidate {
+    slot: usize,
+    /// Its worst verdict with the garments that stay.
+    verdict: Verdict,
+}
+
+/// A change, and the slots of the items that make it.
+struct Replacement {
+    change: Option<Change>,
+    slots: Vec<usize>,
 }
 
 impl Recommender {
-    /// For a poor pair, items to wear in place of one of its garments. [`Search::keep`] pins the other.
+    /// For a pair that clashes, items to wear in place of one of its garments. [`Search::keep`]
+    /// pins the other.
     pub fn suggest<'q>(
         &self,
         first: impl Into<Query<'q>>,
@@ -34,151 +52,195 @@ impl Recommender {
         search: &Search,
     ) -> Result<Suggestions<'_>> {
         let queries = [first.into(), second.into()];
-        let [first, second] = [self.garment(queries[0])?, self.garment(queries[1])?];
-        let (roles, free) = (
-            self.model.role_pair(first.role, second.role)?,
-            free(search, 2)?,
-        );
-        let pair = self.model.scored(roles, [&first, &second]);
-        let mut changes = self.model.pair_changes(&pair, self.model.rule());
-        changes.retain(|change| free.contains(&change.garment));
-        let rescore = |value| {
-            let score = roles.score(value);
-            (score, score.probability)
-        };
-        let (discordant, alternatives) = self.replace(
-            &pair.contexts,
-            &changes,
-            &Filter::new(search, self, &queries)?,
-            search.k,
-            rescore,
-        );
+        check_options(search, "suggest", queries.len())?;
+        let first = self.garment(queries[0])?;
+        let second = self.garment(queries[1])?;
+        let pair = Outfit::new(self.model(), [&*first, &*second])?;
+        let replacement = self.replacement(&pair, [0, 1], &queries, search)?;
+
+        let mut alternatives = Vec::new();
+        for found in self.rescored(&pair, &replacement)? {
+            alternatives.push(Found {
+                item: found.item,
+                score: found.score[0],
+            });
+        }
+        alternatives.sort_by(|a, b| b.score.value.total_cmp(&a.score.value));
+        let explanation = pair.explain_pair([0, 1], replacement.change.as_ref())?;
         Ok(Suggestions {
-            score: pair.score,
-            discordant,
+            score: explanation.score,
+            reason: explanation.reason,
+            discordant: explanation.discordant.clone(),
             alternatives,
+            explanation,
         })
     }
 
-    /// Items to wear in place of an outfit's weakest, of those that [`Search::keep`] does not pin.
+    /// For an outfit that clashes, items to wear in place of its weakest garment, of those that
+    /// [`Search::keep`] does not pin.
     pub fn suggest_outfit<'q>(
         &self,
         outfit: impl IntoIterator<Item = impl Into<Query<'q>>>,
         search: &Search,
-    ) -> Result<Suggestions<'_, OutfitScore>> {
+    ) -> Result<Suggestions<'_, OutfitScore, OutfitExplanation>> {
         let queries: Vec<Query> = outfit.into_iter().map(Into::into).collect();
-        let garments = queries
-            .iter()
-            .map(|&query| self.garment(query))
-            .collect::<Result<Vec<_>>>()?;
-        let outfit = self.model.outfit(garments.iter().map(AsRef::as_ref), 2)?;
-        let (score, fits, free) = (outfit.score(), outfit.fits(), free(search, garments.len())?);
-        let weakest = free[math::argmax(free.iter().map(|&position| -fits[position])).unwrap_or(0)];
-        let contexts = [outfit.context(weakest)?];
-        let own = math::dot(&outfit.latents[weakest], &contexts[0].partner);
-        let rescore = |value: f32| {
-            let score = self
-                .model
-                .outfit_score(score.value + (value - own), garments.len());
-            (score, score.probability)
-        };
-        let (changes, filter) = (
-            self.model.changes(&contexts),
-            Filter::new(search, self, &queries)?,
-        );
-        let (discordant, alternatives) =
-            self.replace(&contexts, &changes, &filter, search.k, rescore);
+        let mut garments = Vec::new();
+        for &query in &queries {
+            garments.push(self.garment(query)?);
+        }
+        let outfit = Outfit::new(self.model(), garments.iter().map(AsRef::as_ref))?;
+        check_options(search, "suggest_outfit", queries.len())?;
+        let weakest_pair = outfit.weakest_pair(&search.keep);
+        let replacement = self.replacement(&outfit, weakest_pair, &queries, search)?;
+
+        let mut alternatives = Vec::new();
+        for found in self.rescored(&outfit, &replacement)? {
+            alternatives.push(Found {
+                item: found.item,
+                score: self.model().combine(&found.score, queries.len()),
+            });
+        }
+        alternatives.sort_by(|a, b| b.score.value.total_cmp(&a.score.value));
+        let explanation = outfit.explain(weakest_pair, replacement.change.as_ref())?;
         Ok(Suggestions {
-            score,
-            discordant,
+            score: explanation.score,
+            reason: explanation.reason,
+            discordant: explanation.discordant.clone(),
             alternatives,
+            explanation,
         })
     }
 
-    /// The first of `changes` that some better item makes, and the `k` closest such items. Items
-    /// that make the whole good come before any that only make it less poor. `rescore` gives
-    /// the whole's score and probability from an item's product with its context.
-    fn replace<S>(
+    /// The best change that some item makes. Items that are good with all the other garments come
+    /// before any that are only passable, even if that means a lesser change.
+    fn replacement(
         &self,
-        contexts: &[Context],
-        changes: &[Change],
-        filter: &Filter,
-        k: usize,
-        rescore: impl Fn(f32) -> (S, f32),
-    ) -> (Option<Discordant>, Vec<Found<'_, S>>) {
-        let better = |Context {
-                          position,
-                          garment,
-                          partner,
-                      }: &Context| {
-            if !changes.iter().any(|change| change.garment == *position) {
-                return Vec::new();
-            }
-            let (shelf, own) = (
-                &self.shelves[garment.role],
-                math::dot(&self.model.encode(garment), partner),
-            );
-            let better = (0..shelf.len())
-                .map(|slot| (math::dot(shelf.latent(slot), partner), slot))
-                .filter(|&(score, _)| score > own + MARGIN);
-            better
-                .filter(|&(_, slot)| self.allows(filter, garment.role, slot))
-                .map(|(score, slot)| (rescore(score).1 >= 0.5, score, slot))
-                .collect::<Vec<_>>()
-        };
-        let candidates: Vec<_> = contexts.iter().map(better).collect();
-        let context = |change: &Change| {
-            contexts
-                .iter()
-                .position(|context| context.position == change.garment)
-                .unwrap_or(0)
-        };
-        for (only_good, change) in [true, false]
-            .into_iter()
-            .flat_map(|only_good| changes.iter().map(move |change| (only_good, change)))
-        {
-            let garment = contexts[context(change)].garment;
-            let segment = garment.schema.segment(change.attribute);
-            let mut edited = garment.values.clone();
-            edited[segment.clone()].fill(0.0);
-            edited[segment.start + change.element] = 1.0;
-            let makes_it = |&(good, score, slot): &(bool, f32, usize)| {
-                let (item, other) = (good || !only_good).then(|| self.item(garment.role, slot))?;
-                has_element(other, change.attribute, change.element)
-                    .then(|| (math::squared_distance(&edited, &other.values), score, item))
-            };
-            let mut found: Vec<_> = candidates[context(change)]
-                .iter()
-                .filter_map(makes_it)
-                .collect();
-            if !found.is_empty() {
-                found.sort_by(|a, b| a.0.total_cmp(&b.0).then(b.1.total_cmp(&a.1)));
-                let alternatives = found.into_iter().take(k).map(|(_, score, item)| Found {
-                    item,
-                    score: rescore(score).0,
-                });
-                return (Some(change.discordant(garment)), alternatives.collect());
+        outfit: &Outfit,
+        pair: [usize; 2],
+        queries: &[Query],
+        search: &Search,
+    ) -> Result<Replacement> {
+        let filter = Filter::new(search, self, queries)?;
+        let changes = outfit.outfit_changes(pair, &search.keep)?;
+        let mut candidates = Vec::new();
+        for position in 0..outfit.garments.len() {
+            if changes.iter().any(|change| change.garment == position) {
+                candidates.push(self.replacements_for(outfit, position, &filter)?);
+            } else {
+                candidates.push(Vec::new());
             }
         }
-        (
-            changes
-                .first()
-                .map(|change| change.discordant(contexts[context(change)].garment)),
-            Vec::new(),
-        )
+        for verdict in [Verdict::Good, Verdict::Passable] {
+            for change in &changes {
+                let slots = self.closest(
+                    outfit,
+                    change,
+                    &candidates[change.garment],
+                    verdict,
+                    search.k,
+                );
+                if !slots.is_empty() {
+                    let change = Some(*change);
+                    return Ok(Replacement { change, slots });
+                }
+            }
+        }
+        Ok(Replacement {
+            change: changes.first().copied(),
+            slots: Vec::new(),
+        })
+    }
+
+    /// The items that could stand at `position` and clash with none of the other garments.
+    fn replacements_for(
+        &self,
+        outfit: &Outfit,
+        position: usize,
+        filter: &Filter,
+    ) -> Result<Vec<Candidate>> {
+        let role = outfit.garments[position].role;
+        let mut probes = Vec::new();
+        for (other, garment) in outfit.garments.iter().enumerate() {
+            if other != position {
+                probes.push(
+                    self.model()
+                        .probe(garment.role, &outfit.latents[other], role)?,
+                );
+            }
+        }
+        let mut candidates = Vec::new();
+        for slot in filter.slots(role) {
+            let latent = self.shelves[role].latent(slot);
+            let mut verdict = Verdict::Good;
+            for probe in &probes {
+                verdict = verdict.min(probe.score(latent).verdict);
+            }
+            if verdict != Verdict::Clash {
+                candidates.push(Candidate { slot, verdict });
+            }
+        }
+        Ok(candidates)
+    }
+
+    /// The `k` candidates with this verdict that make a change and are closest to the original.
+    fn closest(
+        &self,
+        outfit: &Outfit,
+        change: &Change,
+        candidates: &[Candidate],
+        verdict: Verdict,
+        k: usize,
+    ) -> Vec<usize> {
+        let original = &outfit.garments[change.garment];
+        let mut by_distance = Vec::new();
+        for candidate in candidates {
+            if candidate.verdict != verdict {
+                continue;
+            }
+            let garment = self.garment_at(original.role, candidate.slot);
+            if has_element(&garment, change.attribute, change.element) {
+                by_distance.push((
+                    math::squared_distance(&original.values, &garment.values),
+                    candidate.slot,
+                ));
+            }
+        }
+        by_distance.sort_by(|a, b| a.0.total_cmp(&b.0));
+        by_distance
+            .into_iter()
+            .take(k)
+            .map(|(_, slot)| slot)
+            .collect()
+    }
+
+    /// Each item of a replacement, with the scores that all the outfit's pairs would then have.
+    fn rescored(
+        &self,
+        outfit: &Outfit,
+        replacement: &Replacement,
+    ) -> Result<Vec<Found<'_, Vec<Score>>>> {
+        let Some(change) = &replacement.change else {
+            return Ok(Vec::new());
+        };
+        let role = outfit.garments[change.garment].role;
+        let mut found = Vec::new();
+        for &slot in &replacement.slots {
+            found.push(Found {
+                item: self.item_at(role, slot),
+                score: outfit.scores_with(change.garment, self.shelves[role].latent(slot))?,
+            });
+        }
+        Ok(found)
     }
 }
 
-/// The positions that may be replaced.
-fn free(search: &Search, garments: usize) -> Result<Vec<usize>> {
-    let free: Vec<_> = (0..garments)
-        .filter(|position| !search.keep.contains(position))
-        .collect();
-    let valid = !free.is_empty() && search.keep.iter().all(|&position| position < garments);
+fn check_options(search: &Search, call: &str, garments: usize) -> Result<()> {
+    search.check(call, &["keep", "allow_lone_layers"])?;
+    let are_positions = search.keep.iter().all(|&position| position < garments);
+    let leaves_one = (0..garments).any(|position| !search.keep.contains(&position));
     require(
-        valid,
+        are_positions && leaves_one,
         "keep",
         "must name garments by their position from 0, and leave one to replace",
     )
-    .map(|()| free)
 }

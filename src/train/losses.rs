@@ -9,6 +9,11 @@ pub fn bpr(positives: Tensor<2>, negatives: Tensor<2>, weights: Tensor<2>) -> Te
     (softplus(negatives - positives) * weights).sum()
 }
 
+/// The log loss of each of some log-odds, whose outcomes are from 0 to 1.
+pub fn log_loss(log_odds: Tensor<2>, outcomes: Tensor<2>) -> Tensor<2> {
+    softplus(log_odds.clone()) - log_odds * outcomes
+}
+
 /// s for each row of two sets of latent vectors, as a column.
 pub fn scores(left: Tensor<2>, right: Tensor<2>) -> Tensor<2> {
     (left * right).sum_dim(1)
@@ -19,10 +24,8 @@ pub fn scores(left: Tensor<2>, right: Tensor<2>) -> Tensor<2> {
 pub fn factorisation(pairs: Tensor<2>, prototypes: Tensor<2>) -> Tensor<1> {
     const STEPS: usize = 12;
     let fixed = prototypes.clone().inner();
-    let (wanted, overlaps) = (
-        pairs.clone().matmul(fixed.clone().transpose()),
-        fixed.clone().matmul(fixed.transpose()),
-    );
+    let wanted = pairs.clone().matmul(fixed.clone().transpose());
+    let overlaps = fixed.clone().matmul(fixed.transpose());
     // Multiplicative updates keep H non-negative.
     let mut mixes = wanted.ones_like();
     for _ in 0..STEPS {

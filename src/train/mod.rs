@@ -1,33 +1,38 @@
-//! From pairs, triplets or outfits to a model.
+//! From pairs, outfits and ratings to a model.
+//!
+//! Ratings teach the [`aspects`], and pairs and outfits teach the [`styling`]. The two are learned
+//! apart, put together in a [`draft`], and then calibrated on pairs that training did not see.
 
-mod batches;
+mod aspects;
 mod calibrate;
 mod curves;
+mod data;
+mod draft;
+mod logistic;
 mod losses;
-mod network;
 mod options;
-mod prototypes;
-mod run;
+mod styling;
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use burn::tensor::Device;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
 
 use crate::catalog::{Catalog, Pairings};
-use crate::error::{Error, Result};
-use crate::metrics::dataset::{Case, Dataset, Latents, Pool};
-use crate::model::counts::Counts;
-use crate::model::usual::Usual;
-use crate::model::{CompatibilityModel, Learned, RolePair};
-use batches::Examples;
+use crate::dataset::ItemScores;
+use crate::error::Result;
+use crate::model::CompatibilityModel;
+use crate::model::counts::{Counts, Keys};
+use data::TrainingData;
+use draft::Draft;
 pub use options::TrainOptions;
-use run::{Fitted, Run};
+use styling::{Examples, Run};
 
 /// A report after each epoch.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Epoch {
     /// From 1.
@@ -36,23 +41,50 @@ pub struct Epoch {
     pub valid_auc: f64,
 }
 
-/// A trained model, and how it came about.
-#[derive(Clone, Debug)]
+/// A trained model, and how it came about. It serialises without the model.
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Trained {
     /// The model.
+    #[serde(skip)]
     pub model: CompatibilityModel,
-    /// Its AUC on the pairs that chose the epoch, which flatters it a little.
+    /// Its AUC on the pairs that chose the epoch, which flatters it a little. It is NaN after
+    /// fine-tuning on ratings alone.
     pub valid_auc: f64,
     /// The epoch that was kept. 0 means that fine-tuning found nothing better than its start.
     pub epoch: usize,
     /// Distinct pairs that it was trained on.
     pub pairs: usize,
+    /// Rated pairs that it was trained on.
+    pub ratings: usize,
     /// Rows that were of unknown or undescribed items, or had no two that are worn together.
     pub skipped: usize,
 }
 
+impl std::fmt::Display for Trained {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            f,
+            "trained on {} pairs and {} ratings, with {} rows skipped",
+            self.pairs, self.ratings, self.skipped
+        )?;
+        match self.epoch {
+            0 => write!(
+                f,
+                "; the styling is as it was, because nothing clearly beat it"
+            ),
+            epoch => write!(
+                f,
+                "; epoch {epoch} was kept, with a validation AUC of {:.4}",
+                self.valid_auc
+            ),
+        }
+    }
+}
+
 /// Trains a model on a described catalogue. The same seed gives the same model on one device.
+///
+/// With [`TrainOptions::ratings`] it also learns what clashes and why, and `pairings` may be empty.
 ///
 /// ```no_run
 /// use sartor::{Catalog, Pairings, TrainOptions};
@@ -74,7 +106,8 @@ pub fn train(
     })
 }
 
-/// As [`train`], with a callback after each epoch. If it breaks, the result is [`Error::Cancelled`].
+/// As [`train`], with a callback after each epoch. If it breaks, the result is
+/// [`Error::Cancelled`](crate::Error::Cancelled).
 pub fn train_with(
     catalog: &Catalog,
     pairings: &Pairings,
@@ -82,159 +115,136 @@ pub fn train_with(
     device: &Device,
     mut on_epoch: impl FnMut(&Epoch) -> ControlFlow<()>,
 ) -> Result<Trained> {
-    let (options, mut random) = (&options.checked()?, ChaCha8Rng::seed_from_u64(options.seed));
-    let schema = options
-        .start
-        .as_ref()
-        .map(CompatibilityModel::schema)
-        .or(catalog.schema());
-    let mut data = Dataset::new(
-        catalog,
-        schema.ok_or_else(|| Error::Empty("the catalogue has not been described".into()))?,
-    );
-    let sets = data.add(pairings, true)?;
-    let (sets, held) = match &options.validation {
-        Some(validation) => (sets, data.add(validation, true)?),
-        None => batches::split(sets, options.validation_share, &mut random),
-    };
-    let examples = Examples::new(&data, &sets);
-    let (seen, roles): (HashSet<_>, _) = (
-        examples.iter().map(|example| example.pair).collect(),
-        examples.role_pairs(),
-    );
-    // Negatives come from the held-out pairs, as unseen as the positives, if there are enough.
-    let pool = Pool::new(
-        &data,
-        held.iter().chain(sets.iter().filter(|_| held.len() < 100)),
-    );
-    let unseen = |pair: [u32; 2]| {
-        (options.validation.is_some() || !seen.contains(&pair))
-            && roles.contains(&pair.map(|item| data.role(item)))
-    };
-    let cases = data.cases(&held, unseen, &pool, &mut random);
-    if cases.is_empty() {
-        return Err(Error::Empty(format!(
-            "{} pairs are too few to hold some out with negatives; give more, or a validation set",
-            seen.len()
-        )));
+    let options = &options.checked()?;
+    let device = &device.clone().without_autodiff();
+    let mut random = ChaCha8Rng::seed_from_u64(options.seed);
+    let data = TrainingData::new(catalog, pairings, options, &mut random)?;
+    let mut draft = Draft::new(&data.dataset, options);
+    if !data.rated.is_empty() {
+        draft.aspects = Some(aspects::fit(&data, &draft, options, device)?);
     }
-    let mut run = Run {
-        data: &data,
-        examples: &examples,
-        options,
-        device: device.clone().without_autodiff(),
-        random,
-    };
-    let fitted = run.fit(&cases, &mut on_epoch)?;
-    let (valid_auc, epoch) = (fitted.auc, fitted.epoch);
-    let model = CompatibilityModel::new(assemble(&mut run, fitted, &cases)?, device);
-    let outfit = calibrate::outfits(&model, &data, &held, &pool, &mut run.random);
-    let mut learned = Learned {
-        outfit,
-        ..std::sync::Arc::unwrap_or_clone(model.learned)
-    };
-    if options.refit && epoch > 0 {
-        let (examples, options) = (
-            Examples::new(&data, &Vec::from_iter(sets.into_iter().chain(held))),
-            TrainOptions {
-                epochs: epoch,
-                ..options.clone()
-            },
-        );
-        let mut run = Run {
-            examples: &examples,
-            options: &options,
-            ..run
-        };
-        learned.towers = run
-            .fit(&[], &mut |epoch| {
-                on_epoch(&Epoch {
-                    valid_auc,
-                    ..*epoch
-                })
-            })?
-            .towers;
+    let mut outcome = Outcome::default();
+    if !data.training.is_empty() {
+        outcome = fit_styling(&data, &mut draft, options, device, &mut on_epoch)?;
     }
     Ok(Trained {
-        model: CompatibilityModel::new(learned, device),
-        valid_auc,
-        epoch,
-        pairs: seen.len(),
-        skipped: data.skipped,
+        model: draft.model(device),
+        valid_auc: outcome.valid_auc.unwrap_or(f64::NAN),
+        epoch: outcome.epoch,
+        pairs: outcome.pairs,
+        ratings: data.rated.len(),
+        skipped: data.dataset.skipped,
     })
 }
 
-/// Adds to the towers what else a model holds. What fine-tuning did not see is kept from its start.
-fn assemble(
-    run: &mut Run,
-    Fitted {
-        towers,
-        mut prototypes,
-        ..
-    }: Fitted,
-    cases: &[Case],
-) -> Result<Learned> {
-    let (data, start) = (run.data, run.options.start.as_ref());
-    let latents = Latents::new(data, &towers, |_| true);
-    let score = |first, second| latents.score(first, second);
-    let pooled = calibrate::pairs(cases.iter(), score, None);
-    let mut pairs = Vec::new();
-    for roles in run.examples.role_pairs() {
-        let of_roles = |case: &&Case| {
-            [[case.anchor, case.positive], [case.positive, case.anchor]]
-                .iter()
-                .any(|pair| pair.map(|item| data.role(item)) == roles)
-        };
-        let old = start.and_then(|start| start.find_pair(roles[0], roles[1]));
-        let calibration = calibrate::pairs(
-            cases.iter().filter(of_roles),
-            score,
-            Some(old.map_or(pooled, |old| old.calibration)),
-        );
-        let prototypes = prototypes
-            .remove(&roles)
-            .map_or_else(|| run.factorise(roles, &latents), Ok)?;
-        pairs.push(RolePair {
-            roles,
-            calibration,
-            prototypes,
+#[derive(Default)]
+struct Outcome {
+    valid_auc: Option<f64>,
+    epoch: usize,
+    pairs: usize,
+}
+
+/// Learns a styling block, and adds it to the draft with everything else that comes from pairs.
+fn fit_styling(
+    data: &TrainingData,
+    draft: &mut Draft,
+    options: &TrainOptions,
+    device: &Device,
+    on_epoch: &mut dyn FnMut(&Epoch) -> ControlFlow<()>,
+) -> Result<Outcome> {
+    let dataset = &data.dataset;
+    let mut random = ChaCha8Rng::seed_from_u64(options.seed);
+    // The split of the data has used the first stream of this seed.
+    random.set_stream(1);
+    let examples = Examples::new(dataset, &data.training);
+    let validation = data.validation(&examples, options, &mut random)?;
+    let inputs = draft.inputs.clone();
+    let start = draft.block_to_tune(examples.commonest_roles());
+    let mut run = Run {
+        data: dataset,
+        examples: &examples,
+        inputs: &inputs,
+        start: start.as_ref(),
+        options,
+        device,
+        random,
+    };
+    let mut fitted = run.fit(&validation.cases, on_epoch)?;
+
+    // A fine-tuned block scores only those pairs of roles on which it proved itself.
+    let mut adopting = examples.role_pairs();
+    let block = draft.add_block(fitted.towers.clone());
+    if let Some(start) = &options.start {
+        let tuned = draft.with_block(block, &adopting).model(device);
+        let improved = styling::improved_roles(dataset, &validation.cases, start, &tuned)?;
+        adopting.retain(|&[first, second]| {
+            improved.contains(&[first, second]) || !start.can_score(first, second)
         });
     }
-    let mut usual = start.map_or_else(
-        || Usual::empty(data.schema),
-        |start| start.learned.usual.clone(),
+    *draft = draft.with_block(block, &adopting);
+    let valid_auc =
+        calibrate::against_random(draft, dataset, &validation.cases, &adopting, device)?;
+    draft.outfit = calibrate::outfits(
+        &draft.model(device),
+        dataset,
+        &data.held_out,
+        &validation.pool,
+        &mut run.random,
     );
-    data.items
-        .iter()
-        .for_each(|item| usual.count(&item.garment));
-    if let Some(start) = start.map(|start| &start.learned) {
-        let trained = run.examples.role_pairs();
-        pairs.extend(
-            start
-                .pairs
-                .iter()
-                .filter(|pair| !trained.contains(&pair.roles))
-                .cloned(),
-        );
+
+    let model = draft.model(device);
+    let scores = ItemScores::new(&model, dataset);
+    for pair in &mut draft.pairs {
+        if adopting.contains(&pair.roles) {
+            pair.prototypes = match fitted.prototypes.remove(&pair.roles) {
+                Some(learned_with_the_towers) => learned_with_the_towers,
+                None => run.factorise(pair.roles, &scores)?,
+            };
+        }
     }
-    let items: Vec<_> = data
-        .items
-        .iter()
-        .map(|item| (item.id, &*item.garment))
-        .collect();
-    let counts = Counts::new(
-        &items,
-        run.examples
-            .iter()
-            .map(|example| example.pair.map(|item| item as usize)),
-    );
-    let outfit = start.map(|start| start.learned.outfit).unwrap_or_default();
-    Ok(Learned {
-        schema: data.schema.clone(),
-        towers,
-        usual,
+    count(draft, &examples, data);
+
+    let epoch = if adopting.is_empty() { 0 } else { fitted.epoch };
+    let mut pairs = examples.len();
+    if options.refit && epoch > 0 {
+        let everything = Examples::new(dataset, &[&data.training[..], &data.held_out[..]].concat());
+        let options = options.clone().epochs(epoch);
+        let mut run = Run {
+            examples: &everything,
+            options: &options,
+            ..run
+        };
+        let refitted = run.fit(&[], &mut |epoch| {
+            on_epoch(&Epoch {
+                valid_auc,
+                ..*epoch
+            })
+        })?;
+        draft.replace_block(block, refitted.towers);
+        pairs = everything.len();
+    }
+    Ok(Outcome {
+        valid_auc: Some(valid_auc),
+        epoch,
         pairs,
-        outfit,
-        counts,
     })
 }
+
+/// Counts which elements the garments have, and which categories and colours are worn together.
+fn count(draft: &mut Draft, examples: &Examples, data: &TrainingData) {
+    let mut keys = Vec::new();
+    for item in &data.dataset.items {
+        draft.frequencies.count(&item.garment);
+        keys.push(Keys::of(&item.garment));
+    }
+    draft.counts = Counts::default();
+    for example in examples.iter() {
+        let [first, second] = example.pair;
+        draft
+            .counts
+            .add(keys[first as usize], keys[second as usize]);
+    }
+}
+
+/// Pairs of roles, each with the lower first.
+type RolePairs = BTreeSet<[usize; 2]>;

@@ -1,23 +1,30 @@
 //! The settings of a training run.
 
+use serde::{Deserialize, Serialize};
+
 use crate::catalog::Pairings;
 use crate::error::{Result, require};
 use crate::model::{CompatibilityModel, Recipe};
+use crate::progress::Cancel;
+use crate::ratings::Ratings;
 
-/// Settings for [`train`](crate::train). Start from a recipe's, and change any field.
+/// Settings for [`train`](crate::train). Start from a recipe's, and change any of them.
 ///
 /// ```
-/// let mut options = sartor::TrainOptions::new(sartor::Recipe::Paper);
-/// options.seed = 7;
+/// let options = sartor::TrainOptions::new(sartor::Recipe::Paper).seed(7).epochs(20);
 /// ```
-#[derive(Clone, Debug)]
+///
+/// The serde form has the settings, and not the data, the model or the switch that they may hold.
+/// A setting that it leaves out takes the default recipe's value.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct TrainOptions {
     /// The form of the towers and their inputs.
     pub recipe: Recipe,
     /// All of a run's randomness comes from this.
     pub seed: u64,
-    /// The size of the latent space.
+    /// The number of latent dimensions that are learned from pairs and outfits.
     pub width: usize,
     /// The most passes over the pairs.
     pub epochs: usize,
@@ -41,14 +48,25 @@ pub struct TrainOptions {
     /// nu, the weight of the factorisation loss.
     pub factorisation_weight: f32,
     /// What to stop early and calibrate on. Without it, part of the training data is split off.
+    #[serde(skip)]
     pub validation: Option<Pairings>,
     /// The size of that part.
     pub validation_share: f32,
     /// Trains again on everything, that part included, for as many epochs as were best without it.
     /// The calibration is kept. It doubles the time, and ranks a little better.
     pub refit: bool,
-    /// A model to fine-tune. Its schema, recipe, width and number of prototypes are kept.
+    /// A run is refused if it can use less than this share of the items that its rows list.
+    pub least_share_used: f32,
+    /// Rated pairs, from which the model learns its [`Aspect`](crate::Aspect)s and its verdicts.
+    #[serde(skip)]
+    pub ratings: Option<Ratings>,
+    /// A model to fine-tune. Its schema, recipe, width and number of prototypes are kept. So are its
+    /// aspects, unless there are ratings.
+    #[serde(skip)]
     pub start: Option<CompatibilityModel>,
+    /// Stops the run from another thread.
+    #[serde(skip)]
+    pub cancel: Cancel,
 }
 
 impl Default for TrainOptions {
@@ -77,7 +95,10 @@ impl TrainOptions {
             validation: None,
             validation_share: 0.1,
             refit: false,
+            least_share_used: 0.5,
+            ratings: None,
             start: None,
+            cancel: Cancel::new(),
         };
         match recipe {
             Recipe::Default => default,
@@ -104,6 +125,114 @@ impl TrainOptions {
             validation_share: 0.2,
             ..Self::new(model.recipe())
         }
+    }
+
+    /// Sets [`seed`](Self#structfield.seed).
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = seed;
+        self
+    }
+
+    /// Sets [`width`](Self#structfield.width).
+    pub fn width(mut self, width: usize) -> Self {
+        self.width = width;
+        self
+    }
+
+    /// Sets [`epochs`](Self#structfield.epochs).
+    pub fn epochs(mut self, epochs: usize) -> Self {
+        self.epochs = epochs;
+        self
+    }
+
+    /// Sets [`patience`](Self#structfield.patience).
+    pub fn patience(mut self, patience: usize) -> Self {
+        self.patience = patience;
+        self
+    }
+
+    /// Sets [`batch`](Self#structfield.batch).
+    pub fn batch(mut self, batch: usize) -> Self {
+        self.batch = batch;
+        self
+    }
+
+    /// Sets [`batch_negatives`](Self#structfield.batch_negatives).
+    pub fn batch_negatives(mut self, batch_negatives: bool) -> Self {
+        self.batch_negatives = batch_negatives;
+        self
+    }
+
+    /// Sets [`learning_rate`](Self#structfield.learning_rate).
+    pub fn learning_rate(mut self, learning_rate: f32) -> Self {
+        self.learning_rate = learning_rate;
+        self
+    }
+
+    /// Sets [`weight_decay`](Self#structfield.weight_decay).
+    pub fn weight_decay(mut self, weight_decay: f32) -> Self {
+        self.weight_decay = weight_decay;
+        self
+    }
+
+    /// Sets [`dropout`](Self#structfield.dropout).
+    pub fn dropout(mut self, dropout: f32) -> Self {
+        self.dropout = dropout;
+        self
+    }
+
+    /// Sets [`prototypes`](Self#structfield.prototypes).
+    pub fn prototypes(mut self, prototypes: usize) -> Self {
+        self.prototypes = prototypes;
+        self
+    }
+
+    /// Sets [`prototype_weight`](Self#structfield.prototype_weight).
+    pub fn prototype_weight(mut self, prototype_weight: f32) -> Self {
+        self.prototype_weight = prototype_weight;
+        self
+    }
+
+    /// Sets [`factorisation_weight`](Self#structfield.factorisation_weight).
+    pub fn factorisation_weight(mut self, factorisation_weight: f32) -> Self {
+        self.factorisation_weight = factorisation_weight;
+        self
+    }
+
+    /// Sets [`validation`](Self#structfield.validation).
+    pub fn validation(mut self, validation: Pairings) -> Self {
+        self.validation = Some(validation);
+        self
+    }
+
+    /// Sets [`validation_share`](Self#structfield.validation_share).
+    pub fn validation_share(mut self, validation_share: f32) -> Self {
+        self.validation_share = validation_share;
+        self
+    }
+
+    /// Sets [`refit`](Self#structfield.refit).
+    pub fn refit(mut self, refit: bool) -> Self {
+        self.refit = refit;
+        self
+    }
+
+    /// Sets [`least_share_used`](Self#structfield.least_share_used).
+    pub fn least_share_used(mut self, least_share_used: f32) -> Self {
+        self.least_share_used = least_share_used;
+        self
+    }
+
+    /// Sets [`ratings`](Self#structfield.ratings).
+    pub fn ratings(mut self, ratings: Ratings) -> Self {
+        self.ratings = Some(ratings);
+        self
+    }
+
+    /// Sets [`cancel`](Self#structfield.cancel).
+    pub fn cancel(mut self, cancel: Cancel) -> Self {
+        self.cancel = cancel;
+        self
     }
 
     /// Checks every field, and takes what must be kept from `start`.
@@ -156,6 +285,16 @@ impl TrainOptions {
             "refit",
             "never trains on a validation set that was given",
         )?;
+        require(
+            (0.0..=1.0).contains(&self.least_share_used),
+            "least_share_used",
+            "must be from 0 to 1",
+        )?;
+        require(
+            self.ratings.is_none() || self.recipe == Recipe::Default,
+            "ratings",
+            "the paper's recipe has no place for them",
+        )?;
         let mut options = self.clone();
         if let Some(start) = &self.start {
             require(
@@ -163,8 +302,8 @@ impl TrainOptions {
                 "recipe",
                 "must be that of the model to start from",
             )?;
-            (options.width, options.prototypes) =
-                (start.learned.towers.width, start.learned.prototype_count());
+            options.width = start.learned().styling_width;
+            options.prototypes = start.learned().prototype_count();
         }
         Ok(options)
     }

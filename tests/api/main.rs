@@ -1,5 +1,6 @@
 //! The public API, on a tiny encoder and generated data. Nothing is downloaded.
 
+mod advice;
 mod backends;
 mod catalogues;
 mod describing;
@@ -10,6 +11,7 @@ mod pairings;
 mod people;
 mod photos;
 mod planted;
+mod ratings;
 mod representations;
 mod searching;
 mod stored;

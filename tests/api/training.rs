@@ -1,124 +1,153 @@
-//! Training and evaluation.
+//! Training on pairs and outfits, and evaluation.
 
 use std::ops::ControlFlow;
 
-use sartor::{Catalog, Error, Item, Labels, Pairings, Recipe, TrainOptions, cpu};
+use sartor::{
+    Aspect, Cancel, Catalog, CompatibilityModel, Error, Item, Labels, Pairings, Recipe,
+    TrainOptions, Trained, cpu,
+};
 
-use crate::assert_fails;
 use crate::planted::{self, MODELS};
+use crate::{Scratch, assert_fails, support};
+
+fn train(
+    catalog: &Catalog,
+    pairings: &Pairings,
+    options: &TrainOptions,
+) -> sartor::Result<Trained> {
+    sartor::train(catalog, pairings, options, &cpu())
+}
+
+/// A model's figures on real pairs of garments that it has not seen.
+fn evaluate_on_pairs(model: &CompatibilityModel) -> sartor::Evaluation {
+    sartor::evaluate(model, &planted::catalog(1), &planted::pairs(600, 1)).unwrap()
+}
 
 #[test]
 fn both_recipes_learn_the_planted_rule() {
     for model in &*MODELS {
-        assert!(
-            planted::auc(model) > 0.99,
-            "{:?}: {}",
-            model.recipe(),
-            planted::auc(model)
-        );
+        let auc = planted::auc(model);
+        assert!(auc > 0.99, "{model:?}: {auc}");
     }
 }
 
 #[test]
 fn probabilities_are_calibrated_against_random_partners() {
-    let evaluation =
-        sartor::evaluate(&MODELS[0], &planted::catalog(1), &planted::pairs(600, 1)).unwrap();
+    let figures = evaluate_on_pairs(&MODELS[0]);
     // A third of random partners are of the right season, and they tie.
+    assert!((figures.auc - 5.0 / 6.0).abs() < 0.03, "{figures}");
     assert!(
-        (evaluation.auc - 5.0 / 6.0).abs() < 0.03
-            && evaluation.calibration_error < 0.05
-            && evaluation.log_loss < 0.45,
-        "{evaluation}"
+        figures.calibration_error < 0.05 && figures.log_loss < 0.45,
+        "{figures}"
     );
-    let [low, high] = evaluation.intervals["auc"];
+    assert!(figures.flagged <= 0.05, "{figures}");
+    let [low, high] = figures.intervals["auc"];
+    assert!(low < figures.auc && figures.auc < high && figures.recall[&1] < figures.mrr);
     assert!(
-        low < evaluation.auc && evaluation.auc < high && evaluation.recall[&1] < evaluation.mrr
-    );
-    assert!(
-        evaluation
+        figures
             .baselines
             .values()
             .all(|auc| (auc - 0.5).abs() < 0.05),
-        "{evaluation}"
+        "{figures}"
     );
 }
 
 #[test]
 fn a_refit_changes_the_towers_and_keeps_the_calibration_sound() {
-    let mut options = planted::options(Recipe::Default);
-    options.refit = true;
-    let model = planted::train(&options, &cpu());
-    let evaluation =
-        sartor::evaluate(&model, &planted::catalog(1), &planted::pairs(600, 1)).unwrap();
-    assert!(
-        model.fingerprint() != MODELS[0].fingerprint() && evaluation.calibration_error < 0.05,
-        "{evaluation}"
-    );
+    let model = planted::train(&planted::options(Recipe::Default).refit(true), &cpu());
+    assert_ne!(model.fingerprint(), MODELS[0].fingerprint());
+    assert!(evaluate_on_pairs(&model).calibration_error < 0.05);
+}
+
+fn fingerprint_with_seed(seed: u64) -> String {
+    planted::train(&planted::options(Recipe::Default).seed(seed), &cpu()).fingerprint()
 }
 
 #[test]
 fn a_seed_gives_one_model_also_with_two_runs_at_once() {
-    let run = |seed| {
-        let mut options = planted::options(Recipe::Default);
-        options.seed = seed;
-        planted::train(&options, &cpu()).fingerprint()
-    };
-    let [same, other] = std::thread::scope(|scope| {
-        [0, 1]
-            .map(|seed| scope.spawn(move || run(seed)))
-            .map(|run| run.join().unwrap())
-    });
+    let other = std::thread::spawn(|| fingerprint_with_seed(1));
+    let same = fingerprint_with_seed(0);
     assert_eq!(same, MODELS[0].fingerprint());
-    assert_ne!(same, other);
+    assert_ne!(same, other.join().unwrap());
+}
+
+/// One of three looks that a shop sells, each of its own season.
+struct Look {
+    season: &'static str,
+    top: &'static str,
+    bottom: &'static str,
+}
+
+const LOOKS: [Look; 3] = [
+    Look {
+        season: "summer",
+        top: "black",
+        bottom: "white",
+    },
+    Look {
+        season: "autumn",
+        top: "red",
+        bottom: "blue",
+    },
+    Look {
+        season: "winter",
+        top: "green",
+        bottom: "black",
+    },
+];
+
+fn catalog_of_looks() -> Catalog {
+    let mut catalog = Catalog::new();
+    for number in 0..planted::EACH {
+        let look = &LOOKS[number % LOOKS.len()];
+        for (role, colour) in [("top", look.top), ("bottom", look.bottom)] {
+            let labels = Labels::new()
+                .role(role)
+                .with("colour", colour)
+                .with("season", look.season);
+            catalog
+                .insert(Item::new(format!("{role}-{number}")).with_labels(labels))
+                .unwrap();
+        }
+    }
+    catalog.describe_labels(&planted::schema()).unwrap();
+    catalog
 }
 
 #[test]
 fn factorisation_recovers_planted_prototypes() {
-    let looks = [
-        ["black", "summer", "white"],
-        ["red", "autumn", "blue"],
-        ["green", "winter", "black"],
-    ];
-    let item = |role, number: usize, colour: usize| {
-        let look = looks[number % 3];
-        Item::new(format!("{role}-{number}")).with_labels(
-            Labels::new()
-                .role(role)
-                .with("colour", look[colour])
-                .with("season", look[1]),
-        )
-    };
-    let mut catalog = Catalog::from_items(
-        (0..planted::EACH).flat_map(|number| [item("top", number, 0), item("bottom", number, 2)]),
-    )
-    .unwrap();
-    catalog.describe_labels(&planted::schema()).unwrap();
+    let catalog = catalog_of_looks();
+    let mut real_pairs = Vec::new();
+    for number in 0..LOOKS.len() {
+        let pair = ["top", "bottom"]
+            .map(|role| catalog.representation(&format!("{role}-{number}")).unwrap());
+        real_pairs.push((number, pair));
+    }
     for recipe in [Recipe::Default, Recipe::Paper] {
-        let mut options = planted::options(recipe);
-        options.prototypes = 8;
-        let prototypes = sartor::train(&catalog, &planted::pairs(600, 0), &options, &cpu())
+        let options = planted::options(recipe).prototypes(8);
+        let model = train(&catalog, &planted::pairs(600, 0), &options)
             .unwrap()
-            .model
-            .prototypes("top", "bottom")
-            .unwrap();
-        for (number, [top, season, bottom]) in looks.into_iter().enumerate() {
-            let wanted = [
-                format!("top, {top}, {season}"),
-                format!("bottom, {bottom}, {season}"),
-            ];
-            let found = prototypes.iter().find(|found| {
-                found.compatible && found.garments.each_ref().map(ToString::to_string) == wanted
-            });
-            let found = found.unwrap_or_else(|| panic!("{recipe:?} lacks {wanted:?}"));
-            let pair = |number| {
-                (
-                    number,
-                    ["top", "bottom"]
-                        .map(|role| catalog.representation(&format!("{role}-{number}")).unwrap()),
-                )
+            .model;
+        let mut prototypes = model.prototypes("top", "bottom").unwrap();
+        prototypes.retain(|prototype| prototype.compatible);
+        for (
+            number,
+            Look {
+                season,
+                top,
+                bottom,
+            },
+        ) in LOOKS.iter().enumerate()
+        {
+            let wanted = format!("[top, {top}, {season}] with [bottom, {bottom}, {season}]");
+            let Some(found) = prototypes
+                .iter()
+                .find(|found| found.to_string().starts_with(&wanted))
+            else {
+                panic!("{recipe:?} lacks {wanted}");
             };
             assert_eq!(
-                found.nearest_pairs((0..3).map(pair), 1).unwrap()[0].0,
+                found.nearest_pairs(real_pairs.clone(), 1).unwrap()[0].0,
                 number
             );
             assert!(found.score.probability > 0.5);
@@ -126,114 +155,230 @@ fn factorisation_recovers_planted_prototypes() {
     }
 }
 
+/// The pairs of another shop, which wears each top with the next season's bottoms. `steps` say
+/// which of those bottoms, and each is one more than a multiple of three.
+fn next_season_pairs(steps: &[usize]) -> Pairings {
+    let mut pairs = Vec::new();
+    for step in steps {
+        for top in 0..planted::EACH {
+            let bottom = (top + step) % planted::EACH;
+            pairs.push((format!("top-{top}"), format!("bottom-{bottom}")));
+        }
+    }
+    Pairings::from_pairs(pairs)
+}
+
 #[test]
 fn fine_tuning_keeps_its_start_unless_it_learns_something() {
-    let (catalog, mut options) = (planted::catalog(0), TrainOptions::fine_tuning(&MODELS[0]));
-    let kept = sartor::train(&catalog, &planted::pairs(40, 5), &options, &cpu()).unwrap();
-    assert_eq!(
-        (kept.epoch, kept.model.fingerprint()),
-        (0, MODELS[0].fingerprint())
-    );
+    let catalog = planted::catalog(0);
+    let options = TrainOptions::fine_tuning(&MODELS[0]);
+    let kept = train(&catalog, &planted::pairs(40, 5), &options).unwrap();
+    assert_eq!(kept.epoch, 0);
+    assert_eq!(kept.model.fingerprint(), MODELS[0].fingerprint());
 
-    // Another shop wears each top with the next season's bottoms.
-    let shifted = |step| {
-        (0..planted::EACH).map(move |top| {
-            (
-                format!("top-{top}"),
-                format!("bottom-{}", (top + step) % planted::EACH),
-            )
-        })
-    };
-    options.learning_rate = 0.02;
-    let tuned = sartor::train(
+    let tuned = train(
         &catalog,
-        &Pairings::from_pairs([1, 4, 7].into_iter().flat_map(shifted)),
-        &options,
-        &cpu(),
+        &next_season_pairs(&[1, 4, 7]),
+        &options.learning_rate(0.02),
     )
     .unwrap();
-    let auc = |model| {
-        sartor::evaluate(
-            model,
-            &planted::catalog(1),
-            &Pairings::from_pairs(shifted(10)),
-        )
+    let test = next_season_pairs(&[10]);
+    let [before, after] = [&MODELS[0], &tuned.model].map(|model| {
+        sartor::evaluate(model, &planted::catalog(1), &test)
+            .unwrap()
+            .auc
+    });
+    assert!(before < 0.5 && after > 0.75, "{before} and then {after}");
+}
+
+#[test]
+fn fine_tuning_the_built_in_model_changes_only_the_styling_of_the_roles_that_it_saw() {
+    let builtin = CompatibilityModel::pretrained(&cpu()).unwrap();
+    let mut catalog = planted::catalog(0);
+    catalog.describe_labels(builtin.schema()).unwrap();
+    let options = TrainOptions::fine_tuning(&builtin)
+        .learning_rate(0.02)
+        .epochs(6);
+    let tuned = train(&catalog, &next_season_pairs(&[1, 4, 7]), &options)
         .unwrap()
-        .auc
-    };
-    assert!(auc(&MODELS[0]) < 0.5 && auc(&tuned.model) > 0.75);
+        .model;
+
+    let mut random = support::random(0);
+    let [top, bottom, shoes] = ["top", "bottom", "shoes"]
+        .map(|role| support::garment(builtin.schema(), role, 0.0, &mut random));
+    let [before, after] =
+        [&builtin, &tuned].map(|model| model.explain(&top, &bottom).unwrap().aspects);
+    for aspect in Aspect::ALL {
+        assert!((before[aspect.name()] - after[aspect.name()]).abs() < 1e-5);
+    }
+    assert!((before["styling"] - after["styling"]).abs() > 1e-3);
+    let [before, after] = [&builtin, &tuned].map(|model| model.score(&top, &shoes).unwrap().value);
+    assert!((before - after).abs() < 1e-5);
+}
+
+#[test]
+fn a_group_for_each_product_does_not_stop_learning() {
+    let mut catalog = Catalog::new();
+    for item in &planted::catalog(0) {
+        catalog.insert(item.clone().with_group(item.id())).unwrap();
+    }
+    let trained = train(
+        &catalog,
+        &planted::pairs(1500, 0),
+        &planted::options(Recipe::Default),
+    );
+    assert_eq!(
+        trained.unwrap().model.fingerprint(),
+        MODELS[0].fingerprint()
+    );
+}
+
+#[test]
+fn a_run_that_would_drop_most_of_its_data_is_refused() {
+    let catalog = planted::catalog(0);
+    let mut rows = Vec::new();
+    for [top, good, bad] in planted::triplets(300, 0) {
+        // Two bottoms are not worn together. An order of one item was never a pair.
+        rows.extend([
+            vec![top.clone(), good.clone()],
+            vec![top],
+            vec![good.clone(), bad.clone()],
+            vec![bad, good],
+        ]);
+    }
+    let pairings = Pairings::from_outfits(rows);
+    let options = planted::options(Recipe::Default);
+    assert_fails(
+        train(&catalog, &pairings, &options),
+        &["only 600 of the 1800", "roles"],
+    );
+    assert_eq!(
+        train(&catalog, &pairings, &options.least_share_used(0.3))
+            .unwrap()
+            .skipped,
+        900
+    );
+}
+
+#[test]
+fn a_large_order_gives_a_few_pairs_for_each_item() {
+    let catalog = planted::catalog(0);
+    let mut rows: Vec<Vec<String>> = planted::triplets(100, 0)
+        .iter()
+        .map(|triplet| triplet[..2].to_vec())
+        .collect();
+    rows.push(
+        catalog
+            .iter()
+            .skip(50)
+            .take(200)
+            .map(|item| item.id().into())
+            .collect(),
+    );
+    let trained = train(
+        &catalog,
+        &Pairings::from_outfits(rows),
+        &planted::options(Recipe::Default).refit(true),
+    );
+    assert!((300..=700).contains(&trained.unwrap().pairs));
+}
+
+#[test]
+fn a_model_file_says_nothing_of_any_item() {
+    let scratch = Scratch::new();
+    let mut renamed = Catalog::new();
+    for item in &planted::catalog(0) {
+        let garment = item.representation().unwrap().clone();
+        renamed
+            .insert(Item::new(format!("new {}", item.id())).with_representation(garment))
+            .unwrap();
+    }
+    let triplets = planted::triplets(1500, 0);
+    let pairs = triplets
+        .iter()
+        .map(|[top, bottom, _]| (format!("new {top}"), format!("new {bottom}")));
+    let trained = train(
+        &renamed,
+        &Pairings::from_pairs(pairs),
+        &planted::options(Recipe::Default),
+    );
+    trained
+        .unwrap()
+        .model
+        .save(scratch.path("renamed"))
+        .unwrap();
+    MODELS[0].save(scratch.path("original")).unwrap();
+    let [renamed, original] =
+        ["renamed", "original"].map(|name| std::fs::read(scratch.path(name)).unwrap());
+    assert!(renamed == original);
 }
 
 #[test]
 fn the_callback_sees_each_epoch_and_can_cancel() {
+    let catalog = planted::catalog(0);
+    let pairs = planted::pairs(300, 0);
+    let options = planted::options(Recipe::Default);
     let mut seen = Vec::new();
-    let result = sartor::train_with(
-        &planted::catalog(0),
-        &planted::pairs(300, 0),
-        &planted::options(Recipe::Default),
-        &cpu(),
-        |epoch| {
-            seen.push(epoch.number);
-            if epoch.number == 2 {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
-        },
-    );
-    assert!(matches!(result, Err(Error::Cancelled)) && seen == [1, 2]);
+    let result = sartor::train_with(&catalog, &pairs, &options, &cpu(), |epoch| {
+        seen.push(epoch.number);
+        if epoch.number == 2 {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    });
+    assert!(matches!(result, Err(Error::Cancelled)));
+    assert_eq!(seen, [1, 2]);
+
+    let cancel = Cancel::new();
+    cancel.cancel();
+    assert!(matches!(
+        train(&catalog, &pairs, &options.cancel(cancel)),
+        Err(Error::Cancelled)
+    ));
 }
 
 #[test]
 fn bad_options_and_data_are_named() {
-    let (catalog, mut options) = (planted::catalog(0), TrainOptions::default());
-    let train = |pairs: &[(&str, &str)], options: &TrainOptions| {
-        sartor::train(
-            &catalog,
-            &Pairings::from_pairs(pairs.iter().copied()),
-            options,
-            &cpu(),
-        )
-    };
-    assert_fails(train(&[("top-0", "hat-9")], &options), &["hat-9"]);
-    assert_fails(train(&[("top-0", "bottom-0")], &options), &["too few"]);
+    let catalog = planted::catalog(0);
+    let options = TrainOptions::default();
+    for (pair, message) in [
+        (("top-0", "hat-9"), "hat-9"),
+        (("top-0", "bottom-0"), "too few"),
+        (("bottom-0", "bottom-1"), "worn together"),
+    ] {
+        assert_fails(
+            train(&catalog, &Pairings::from_pairs([pair]), &options),
+            &[message],
+        );
+    }
     assert_fails(
-        train(&[("bottom-0", "bottom-1")], &options),
-        &["worn together"],
-    );
-    assert_fails(
-        sartor::train(&Catalog::new(), &Pairings::default(), &options, &cpu()),
+        train(&Catalog::new(), &Pairings::default(), &options),
         &["not been described"],
     );
     let huge = Pairings::from_outfits([["top-0"; 201]]);
+    assert_fails(train(&catalog, &huge, &options), &["outfit 1", "200"]);
     assert_fails(
-        sartor::train(&catalog, &huge, &options, &cpu()),
-        &["outfit 1", "200"],
+        train(&catalog, &huge, &options.learning_rate(f32::NAN)),
+        &["learning_rate"],
     );
-    options.learning_rate = f32::NAN;
-    assert_fails(train(&[], &options), &["learning_rate"]);
 }
 
 #[test]
 fn rows_that_cannot_be_scored_are_counted() {
-    let triplets = [
+    let triplets = Pairings::from_triplets([
         ["top-0", "bottom-0", "bottom-1"],
         ["top-0", "gone", "bottom-1"],
         ["top-0", "top-1", "top-2"],
-    ];
-    let evaluation = sartor::evaluate(
-        &MODELS[0],
-        &planted::catalog(0),
-        &Pairings::from_triplets(triplets),
-    )
-    .unwrap();
-    assert_eq!(
-        (
-            evaluation.triplets,
-            evaluation.skipped,
-            evaluation.auc,
-            evaluation.mrr
-        ),
-        (1, 2, 1.0, 1.0)
-    );
+    ]);
+    let figures = sartor::evaluate(&MODELS[0], &planted::catalog(0), &triplets).unwrap();
+    assert_eq!([figures.triplets, figures.skipped], [1, 2]);
+    assert_eq!([figures.auc, figures.mrr], [1.0, 1.0]);
+}
+
+#[test]
+fn an_error_shows_its_variant_and_its_cause_once() {
+    let error = CompatibilityModel::load(Scratch::new().path("missing"), &cpu()).unwrap_err();
+    assert_eq!(format!("{error:?}"), format!("Io: {error}"));
+    assert!(std::error::Error::source(&error).is_none() && error.to_string().contains("os error"));
 }

@@ -29,16 +29,16 @@ pub fn garment(
     let mut values = Vec::with_capacity(schema.dimensions());
     for (segment, attribute) in blank.segments().zip(schema.attributes()) {
         let known = segment.state() == State::Unknown && !random.random_bool(unknown);
-        let weight = |element: &sartor::schema::Element| {
-            let possible =
-                known && (element.roles.is_empty() || element.roles.iter().any(|own| own == role));
-            if possible {
-                random.random_range(0.1..1.0f32).powi(16)
+        let mut weights = Vec::new();
+        for element in &attribute.elements {
+            let fits_role = element.roles.is_empty() || element.roles.iter().any(|own| own == role);
+            if known && fits_role {
+                // A high power leaves one or two elements well ahead of the rest.
+                weights.push(random.random_range(0.1..1.0f32).powi(16));
             } else {
-                0.0
+                weights.push(0.0);
             }
-        };
-        let weights: Vec<_> = attribute.elements.iter().map(weight).collect();
+        }
         let sum = weights.iter().sum::<f32>().max(f32::MIN_POSITIVE);
         values.extend(weights.iter().map(|weight| weight / sum));
     }
@@ -48,19 +48,17 @@ pub fn garment(
 /// `each` random garments of each role, with ids such as `top-0`. Every third is out of stock.
 pub fn wardrobe(schema: &Schema, roles: &[&str], each: usize, seed: u64) -> Catalog {
     let mut random = random(seed);
-    let item = |(role, number): (&str, usize)| {
-        Item::new(format!("{role}-{number}"))
-            .with_metadata("stock", if number % 3 == 0 { "no" } else { "yes" })
-            .with_metadata("department", ["women", "men"][number % 2])
-            .with_representation(garment(schema, role, 0.0, &mut random))
-    };
-    Catalog::from_items(
-        roles
-            .iter()
-            .flat_map(|&role| (0..each).map(move |number| (role, number)))
-            .map(item),
-    )
-    .unwrap()
+    let mut catalog = Catalog::new();
+    for role in roles {
+        for number in 0..each {
+            let item = Item::new(format!("{role}-{number}"))
+                .with_metadata("stock", if number % 3 == 0 { "no" } else { "yes" })
+                .with_metadata("department", ["women", "men"][number % 2])
+                .with_representation(garment(schema, role, 0.0, &mut random));
+            catalog.insert(item).unwrap();
+        }
+    }
+    catalog
 }
 
 /// One of the example programs, ready to be given arguments. `cargo test` builds them all, but

@@ -21,6 +21,7 @@ use indexmap::IndexSet;
 use super::Catalog;
 use super::table::Table;
 use crate::error::{Error, Result};
+pub(crate) use headers::truth;
 use layout::Layout;
 pub use options::PairingOptions;
 
