@@ -7,6 +7,9 @@ use super::tile::{self, Generic, Lanes, Panel, Sums};
 #[cfg(target_arch = "x86_64")]
 use super::x86;
 
+/// The greatest size of a byte on the left of a product, where sums are 16 bits wide.
+pub const NARROW_LEFT_LIMIT: u8 = 85;
+
 /// The CPU instructions that multiply bytes. The best that the CPU has is found at run time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -76,9 +79,6 @@ trait Task {
 }
 
 impl Simd {
-    /// What is added to each byte on the left of a product, because x86 takes those unsigned.
-    pub const LEFT_OFFSET: u8 = if cfg!(target_arch = "x86_64") { 128 } else { 0 };
-
     pub fn new(set: InstructionSet) -> Option<Self> {
         set.is_available().then_some(Self { set })
     }
@@ -109,6 +109,18 @@ impl Simd {
     /// Whether its kernel adds up products in 16 bits, which limits the size of their factors.
     pub(super) fn has_narrow_sums(self) -> bool {
         matches!(self.set, InstructionSet::Avx2 | InstructionSet::Avx512)
+    }
+
+    /// What is added to each byte on the left of a product, because x86 takes those unsigned.
+    #[inline]
+    pub fn left_offset(self) -> u8 {
+        if self.has_narrow_sums() {
+            NARROW_LEFT_LIMIT
+        } else if cfg!(target_arch = "x86_64") {
+            128
+        } else {
+            0
+        }
     }
 
     /// Runs `work` compiled for these instructions, so that its plain loops use the widest

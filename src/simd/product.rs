@@ -9,6 +9,8 @@ use super::tile::{CHUNK_STEPS, Line, PANEL, Panel, STEP_DEPTH, STRIP, Sums};
 pub struct Rows {
     /// The length of a row, padded to whole steps of the kernel.
     depth: usize,
+    /// What has been added to every byte.
+    offset: u8,
     bytes: Vec<u8>,
     steps: Vec<f32>,
 }
@@ -23,8 +25,9 @@ impl Rows {
     #[inline(always)]
     pub fn push(&mut self, simd: Simd, values: &[f32]) {
         self.depth = values.len().next_multiple_of(STEP_DEPTH);
+        self.offset = simd.left_offset();
         let start = self.bytes.len();
-        self.bytes.resize(start + self.depth, Simd::LEFT_OFFSET);
+        self.bytes.resize(start + self.depth, self.offset);
         let out = &mut self.bytes[start..];
         let step = quantise(simd, Side::Left, values, self.depth, out);
         self.steps.push(step);
@@ -41,7 +44,7 @@ impl Rows {
         let bytes = &self.bytes[row * self.depth..][..self.depth];
         bytes
             .iter()
-            .map(|byte| byte.wrapping_sub(Simd::LEFT_OFFSET) as i8)
+            .map(|byte| byte.wrapping_sub(self.offset) as i8)
     }
 }
 
@@ -85,7 +88,7 @@ impl Columns {
             || {
                 for strip in lines.chunks(steps) {
                     for chunk in strip.chunks(chunk_steps) {
-                        starts.push(start_of_sums(chunk, simd.has_narrow_sums()));
+                        starts.push(start_of_sums(chunk, simd));
                     }
                 }
             },
@@ -120,7 +123,7 @@ impl Columns {
 
 /// The negative of what the left side's offset will add to each sum over these lines.
 #[inline(always)]
-fn start_of_sums(lines: &[Line], narrow: bool) -> Line {
+fn start_of_sums(lines: &[Line], simd: Simd) -> Line {
     let mut totals = [[0i32; STEP_DEPTH]; STRIP];
     for line in lines {
         let bytes = line.words.as_flattened();
@@ -130,9 +133,9 @@ fn start_of_sums(lines: &[Line], narrow: bool) -> Line {
     }
     let mut start = Line::ZERO;
     for (word, [a, b, c, d]) in start.words.iter_mut().zip(totals) {
-        let first_pair = -i32::from(Simd::LEFT_OFFSET) * (a + b);
-        let second_pair = -i32::from(Simd::LEFT_OFFSET) * (c + d);
-        if narrow {
+        let first_pair = -i32::from(simd.left_offset()) * (a + b);
+        let second_pair = -i32::from(simd.left_offset()) * (c + d);
+        if simd.has_narrow_sums() {
             // These wrap around as the kernel's sums do, so the final sum comes out right.
             word[..2].copy_from_slice(&(first_pair as i16).to_le_bytes());
             word[2..].copy_from_slice(&(second_pair as i16).to_le_bytes());

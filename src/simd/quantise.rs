@@ -4,9 +4,9 @@
 //! half of the speed, so the kernel lets a 16-bit lane gather 32 products first. By the
 //! Cauchy-Schwarz inequality, that sum fits if the lengths of the two sets of 32 factors have a
 //! product under 2^15. So on these CPUs the step of the rounding limits those lengths too, which
-//! for evenly spread vectors costs next to no precision.
+//! leaves evenly spread vectors about seven and a half bits.
 
-use super::Simd;
+use super::dispatch::{NARROW_LEFT_LIMIT, Simd};
 use super::tile::{CHUNK_DEPTH, STEP_DEPTH};
 
 /// Which side of a product a vector is on. The kernels treat the two differently.
@@ -19,9 +19,14 @@ pub enum Side {
 }
 
 /// The limits on a rounded vector where sums are 16 bits wide.
+///
+/// The two sides share a budget. The right side gets a little more of it, because the encoder is
+/// more sensitive to errors in its weights than in its activations.
 struct NarrowLimits {
+    /// The instruction adds two products with saturation. With its offset a left byte is at most
+    /// 170, and 2 x 170 x 96 is under 2^15.
     element: f32,
-    /// Rounding can add 2.83 to this, and (250 + 2.83) x (126 + 2.83) is under 2^15.
+    /// Rounding can add 2.83 to this, and (167 + 2.83) x (190 + 2.83) is under 2^15.
     lane_length: f32,
 }
 
@@ -29,13 +34,12 @@ impl Side {
     fn narrow_limits(self) -> NarrowLimits {
         match self {
             Self::Left => NarrowLimits {
-                element: 127.0,
-                lane_length: 250.0,
+                element: NARROW_LEFT_LIMIT.into(),
+                lane_length: 167.0,
             },
-            // The instruction adds two products with saturation, and 2 x 255 x 64 just fits.
             Self::Right => NarrowLimits {
-                element: 64.0,
-                lane_length: 126.0,
+                element: 96.0,
+                lane_length: 190.0,
             },
         }
     }
@@ -44,7 +48,7 @@ impl Side {
 /// Writes each value as a whole number of steps, and returns the size of a step.
 ///
 /// `values` holds one or more vectors that share the step. If there are several, each is padded
-/// to a multiple of 4. The bytes are signed, except that x86 takes its left side with 128 added.
+/// to a multiple of 4. The bytes are signed, but the left side has [`Simd::left_offset`] added.
 #[inline(always)]
 pub fn quantise(simd: Simd, side: Side, values: &[f32], depth: usize, out: &mut [u8]) -> f32 {
     let mut step = largest_magnitude(values) / 127.0;
@@ -61,7 +65,7 @@ pub fn quantise(simd: Simd, side: Side, values: &[f32], depth: usize, out: &mut 
     // Adding 1.5 x 2^23 rounds a float to a whole number, and leaves that in its lowest bits.
     let mut rounder = 12_582_912.0;
     if side == Side::Left {
-        rounder += f32::from(Simd::LEFT_OFFSET);
+        rounder += f32::from(simd.left_offset());
     }
     let steps_per_unit = step.recip();
     for (byte, value) in out.iter_mut().zip(values) {

@@ -65,7 +65,7 @@ impl Linear {
             rounded.set(simd, Side::Right, &rows.bf16);
             transpose(&rounded.bytes.cells, rounded.bytes.stride, PANEL, steps);
             units.extend(&rounded.steps);
-            offsets.push(sums_of_offset(steps));
+            offsets.push(sums_of_offset(steps, simd.left_offset()));
         }
         Self {
             weights,
@@ -191,8 +191,8 @@ impl Linear {
 
 /// The sums that a panel of byte weights gives for a row that holds only the offset.
 #[target_feature(enable = "avx512bf16,avx512vnni,avx512dq")]
-fn sums_of_offset(steps: &Steps) -> [__m512i; 2] {
-    let offset = _mm512_set1_epi8(Simd::LEFT_OFFSET as i8);
+fn sums_of_offset(steps: &Steps, offset: u8) -> [__m512i; 2] {
+    let offset = _mm512_set1_epi8(offset as i8);
     let mut sums = [_mm512_setzero_si512(); 2];
     for step in steps {
         for half in 0..2 {

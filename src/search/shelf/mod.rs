@@ -16,7 +16,6 @@ use super::block::Block;
 use super::pool;
 use crate::simd::Simd;
 use request::Leaders;
-#[allow(unused_imports)]
 pub use request::{Cap, Gate, Ranked, Request};
 use scan::{Scan, Stretch};
 
@@ -28,9 +27,6 @@ const REQUESTS_PER_SCAN: usize = 64;
 const REQUESTS_PER_THREAD: usize = 8;
 /// Fewer multiplications than this are not worth waking another thread for.
 const PARALLEL_WORK: usize = 1 << 23;
-
-/// A score and the slot that has it.
-pub type Hit = (f32, usize);
 
 /// Vectors of one length, such as the latent vectors of one role's items. Each has a slot.
 #[derive(Clone, Debug)]
@@ -101,31 +97,6 @@ impl Shelf {
             Some(stale) => *stale = block,
             None => self.blocks.push(block),
         }
-    }
-
-    /// For each query, the `k` best slots that `accept(query, slot)` allows.
-    pub fn top(
-        &self,
-        queries: &[Vec<f32>],
-        k: usize,
-        accept: impl Fn(usize, usize) -> bool + Sync,
-    ) -> Vec<Vec<Hit>> {
-        let allowed = vec![u64::MAX; self.len().div_ceil(64)];
-        let mut requests = Vec::new();
-        for vector in queries {
-            requests.push(Request {
-                vector,
-                k,
-                allowed: &allowed,
-                gate: None,
-                cap: None,
-            });
-        }
-        let mut lists = Vec::new();
-        for list in self.search(&requests, accept) {
-            lists.push(list.iter().map(|hit| (hit.score, hit.slot)).collect());
-        }
-        lists
     }
 
     /// Answers each request, best slot first.
