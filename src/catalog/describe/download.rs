@@ -1,5 +1,6 @@
 //! Downloads the photos that a table gives as URLs.
 
+use std::io::Read;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -138,15 +139,15 @@ impl Client {
         if body.content_length().is_some_and(|length| length > limit) {
             return Err(too_large(limit));
         }
-        match body
-            .with_config()
-            .limit(limit.saturating_add(1))
-            .read_to_vec()
-        {
-            Ok(bytes) => Ok(bytes),
-            Err(ureq::Error::BodyExceedsLimit(_)) => Err(too_large(limit)),
-            Err(error) => Err(error.into()),
+        // A server need not say how much it will send, so one byte too many is asked for.
+        let mut bytes = Vec::new();
+        body.as_reader()
+            .take(limit.saturating_add(1))
+            .read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > limit {
+            return Err(too_large(limit));
         }
+        Ok(bytes)
     }
 }
 
