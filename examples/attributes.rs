@@ -5,7 +5,7 @@ mod common;
 use std::path::PathBuf;
 
 use common::{Common, Reading, Result};
-use sartor::{AttributeClassifier, Catalog};
+use sartor::{AttributeClassifier, Catalog, Item, Output};
 use serde_json::json;
 
 /// Measures how well attributes are read from photos. Without --classifier, heads are made from
@@ -26,43 +26,55 @@ struct Arguments {
     common: Common,
 }
 
-fn attributes(
-    Arguments {
+/// Heads from the words of the labels that either catalogue has.
+fn from_words(
+    test: &Catalog,
+    train: Option<&Catalog>,
+    common: &Common,
+) -> Result<AttributeClassifier> {
+    let mut items: Vec<Item> = test.iter().cloned().collect();
+    for item in train.into_iter().flatten() {
+        if test.get(item.id()).is_none() {
+            items.push(item.clone());
+        }
+    }
+    let schema = common::label_schema(&Catalog::from_items(items)?, common)?;
+    Ok(AttributeClassifier::from_words(common.encoder()?, &schema)?)
+}
+
+fn attributes(arguments: Arguments) -> Result {
+    let Arguments {
         test,
         train,
         out,
         reading,
         common,
-    }: Arguments,
-) -> Result {
-    let (mut test, train) = (
-        reading.open(test)?,
-        train.map(|path| reading.open(path)).transpose()?,
-    );
+    } = arguments;
+    if let Some(path) = &out {
+        Output::Classifier.check(path)?;
+    }
+    let mut test = reading.open(test)?;
+    let train = train.map(|path| reading.open(path)).transpose()?;
     let mut classifier = match common.classifier {
         Some(_) => common.classifier()?,
-        None => {
-            let unseen = train
-                .iter()
-                .flatten()
-                .filter(|item| test.get(item.id()).is_none());
-            let both = Catalog::from_items(test.iter().chain(unseen).cloned())?;
-            AttributeClassifier::from_words(
-                common.encoder()?,
-                &common::label_schema(&both, &common)?,
-            )?
-        }
+        None => from_words(&test, train.as_ref(), &common)?,
     };
-    common::warn(&test.describe_with(&classifier, &reading.options())?);
+    let options = reading.options();
+    common::warn(&test.describe_with(&classifier, &options)?);
+
     if let Some(mut train) = train {
-        common::warn(&train.describe_with(&classifier, &reading.options())?);
-        classifier = classifier.fit(
-            train
-                .iter()
-                .filter_map(|item| Some((item.embedding()?, item.labels(classifier.schema())))),
-        )?;
+        common::warn(&train.describe_with(&classifier, &options)?);
+        let mut examples = Vec::new();
+        for item in &train {
+            if let Some(embedding) = item.embedding() {
+                examples.push((embedding, item.labels(classifier.schema())));
+            }
+        }
+        classifier = classifier.fit(examples)?;
     }
-    out.map(|path| classifier.save(path)).transpose()?;
+    if let Some(path) = out {
+        classifier.save(path)?;
+    }
     let evaluation = sartor::evaluate_attributes(&classifier, &test)?;
     common.print(&evaluation, json!(evaluation))
 }

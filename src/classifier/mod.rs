@@ -2,8 +2,11 @@
 
 mod fit;
 mod heads;
+mod outfit;
+mod subject;
 #[cfg(feature = "words")]
 mod words;
+mod worn;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -12,11 +15,15 @@ use burn::tensor::Device;
 
 use crate::encoder::{Embedding, Encoder};
 use crate::error::{Error, Result, require};
+use crate::finder::GarmentFinder;
 use crate::photo::Photo;
-use crate::representation::{Given, Labels, SemanticRepresentation};
+use crate::representation::{Labels, ResolvedLabels, SemanticRepresentation};
 use crate::schema::Schema;
 use crate::store::Saved;
+use fit::LabelledPhoto;
 use heads::Heads;
+pub use outfit::{FoundGarment, ScoredOutfit, WornOutfit};
+pub(crate) use subject::Subject;
 
 /// Turns a garment's photo into a [`SemanticRepresentation`]: one pass of the [`Encoder`], and
 /// then a head h_q for each attribute. Clones share their weights.
@@ -34,6 +41,7 @@ use heads::Heads;
 pub struct AttributeClassifier {
     encoder: Encoder,
     heads: Arc<Heads>,
+    finder: GarmentFinder,
 }
 
 impl AttributeClassifier {
@@ -56,31 +64,52 @@ impl AttributeClassifier {
     /// # Ok::<(), sartor::Error>(())
     /// ```
     pub fn pretrained_with(encoder: Encoder) -> Result<Self> {
-        let saved = Saved::embedded(
-            include_bytes!("../../assets/classifier.sartor"),
-            heads::KIND,
-        )?;
-        Ok(Self::new(Heads::read(&saved)?, encoder))
+        let bytes = include_bytes!("../../assets/classifier.sartor");
+        let saved = Saved::embedded(bytes, heads::KIND)?;
+        Self::new(Heads::read(&saved)?, encoder)
     }
 
     /// Heads from [`save`](Self::save).
     pub fn load(path: impl AsRef<Path>, encoder: Encoder) -> Result<Self> {
-        Ok(Self::new(
-            Heads::read(&Saved::open(path.as_ref(), heads::KIND)?)?,
-            encoder,
-        ))
+        let saved = Saved::open(path.as_ref(), heads::KIND)?;
+        Self::new(Heads::read(&saved)?, encoder)
     }
 
-    /// Saves the schema and the heads, but not the encoder. The file is replaced atomically.
+    /// Saves the schema and the heads, but not the encoder or the finder. The file is replaced
+    /// atomically.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         self.heads.save(path.as_ref())
     }
 
-    fn new(heads: Heads, encoder: Encoder) -> Self {
-        Self {
+    fn new(heads: Heads, encoder: Encoder) -> Result<Self> {
+        Ok(Self {
+            finder: GarmentFinder::pretrained(encoder.device())?,
             encoder,
             heads: Arc::new(heads),
+        })
+    }
+
+    fn with_heads(&self, heads: Heads) -> Self {
+        Self {
+            heads: Arc::new(heads),
+            ..self.clone()
         }
+    }
+
+    /// This classifier with a finder of your own in place of the built-in one.
+    ///
+    /// # Errors
+    /// [`Error::Mismatch`] if the finder was trained on other encoder weights than the heads.
+    pub fn with_finder(&self, finder: GarmentFinder) -> Result<Self> {
+        if finder.tower() != self.heads.tower {
+            return Err(Error::Mismatch(
+                "the finder was made for other encoder weights than the classifier".into(),
+            ));
+        }
+        Ok(Self {
+            finder,
+            ..self.clone()
+        })
     }
 
     /// What its representations are written in.
@@ -93,24 +122,33 @@ impl AttributeClassifier {
         &self.encoder
     }
 
-    /// Describes the one garment in a photo.
+    /// What finds the garments in a photo of a person.
+    pub fn finder(&self) -> &GarmentFinder {
+        &self.finder
+    }
+
+    /// Describes the one garment in a photo. If a person is wearing it, it is cut out first.
     ///
     /// # Errors
-    /// [`Error::Io`] or [`Error::Photo`] if it cannot be read, and [`Error::NotClothing`] if it
-    /// shows nothing of any role.
+    /// [`Error::Io`] or [`Error::Photo`] if it cannot be read, [`Error::NotClothing`] if it shows
+    /// nothing of any role, and [`Error::SeveralGarments`] if it shows a person on whom no garment
+    /// clearly dominates. [`describe_outfit`](Self::describe_outfit) reads such a photo.
     pub fn describe<'a>(&self, photo: impl Into<Photo<'a>>) -> Result<SemanticRepresentation> {
         self.describe_with(photo, &Labels::new())
     }
 
-    /// Describes a garment of which something is known. Labels win over the photo, and with a
-    /// role or a category the photo is never refused.
+    /// Describes a garment of which something is known. Labels win over the photo. A role or a
+    /// category also picks the garment out from the others that a person wears, and with one the
+    /// photo is never refused as not being clothing.
     pub fn describe_with<'a>(
         &self,
         photo: impl Into<Photo<'a>>,
         labels: &Labels,
     ) -> Result<SemanticRepresentation> {
-        let (photo, given) = (photo.into(), labels.resolve(self.schema())?);
-        self.represent(&photo.name(), &self.encoder.embed(photo)?, &given)
+        let photo = photo.into();
+        let labels = labels.resolve(self.schema())?;
+        let embedding = self.embed_subject(&photo, labels.settled_role(self.schema()))?;
+        self.represent(&photo.name(), &embedding, &labels)
     }
 
     /// Describes many photos, in bounded memory. Each has its own result, in order.
@@ -122,17 +160,28 @@ impl AttributeClassifier {
         photos: impl IntoIterator<Item = impl Into<Photo<'a>>>,
     ) -> Result<Vec<Result<SemanticRepresentation>>> {
         let photos: Vec<Photo> = photos.into_iter().map(Into::into).collect();
-        let names: Vec<_> = photos.iter().map(Photo::name).collect();
-        let describe = |(embedding, name): (Result<_>, String)| {
-            self.represent(&name, &embedding?, &Given::default())
-        };
-        Ok(self
-            .encoder
-            .embed_batch(photos)?
-            .into_iter()
-            .zip(names)
-            .map(describe)
-            .collect())
+        let borrowed: Vec<&Photo> = photos.iter().collect();
+        let no_labels = ResolvedLabels::default();
+        let mut garments = Vec::with_capacity(photos.len());
+        self.embed_garments(
+            &borrowed,
+            |photo| {
+                let subject = Subject::Photo {
+                    photo: photo.borrowed(),
+                    role: None,
+                };
+                Ok((photo.name(), subject))
+            },
+            |chunk| {
+                for result in chunk {
+                    garments.push(result.and_then(|(name, embedding)| {
+                        self.represent(&name, &embedding, &no_labels)
+                    }));
+                }
+                Ok(())
+            },
+        )?;
+        Ok(garments)
     }
 
     /// Describes a garment from the stored embedding of its photo. The encoder is not used.
@@ -167,48 +216,77 @@ impl AttributeClassifier {
             "caution",
             "must be from 0 to a million",
         )?;
-        let examples = examples
-            .into_iter()
-            .map(|(embedding, labels)| Ok((embedding, labels.resolve(self.schema())?)));
-        let heads = fit::fit(
-            &self.heads,
-            &examples.collect::<Result<Vec<_>>>()?,
-            caution,
-            self.encoder.device(),
-        )?;
-        Ok(Self::new(heads, self.encoder.clone()))
+        let mut photos = Vec::new();
+        for (embedding, labels) in examples {
+            let labels = labels.resolve(self.schema())?;
+            photos.push(LabelledPhoto { embedding, labels });
+        }
+        let heads = fit::fit(&self.heads, &photos, caution, self.encoder.device())?;
+        Ok(self.with_heads(heads))
     }
 
+    /// The garment that an embedding shows, with the labels applied. `photo` is for errors.
     pub(crate) fn represent(
         &self,
         photo: &str,
         embedding: &Embedding,
-        given: &Given,
+        labels: &ResolvedLabels,
     ) -> Result<SemanticRepresentation> {
-        let mut reading = self.heads.look(embedding, given)?;
+        let reading = self.read(embedding, labels.settled_role(self.schema()))?;
         if reading.refused {
             return Err(Error::NotClothing {
                 photo: photo.into(),
             });
         }
-        reading.garment.apply(given);
-        Ok(reading.garment)
+        let mut garment = reading.garment;
+        if let Some(cutout) = embedding.cutout() {
+            worn::forget_unseen(&mut garment, cutout);
+        }
+        garment.apply(labels);
+        Ok(garment)
     }
 
-    /// The photo's attributes with no labels and no refusal.
+    /// The photo's attributes with no labels, no refusal and nothing left unknown.
     pub(crate) fn guess(&self, embedding: &Embedding) -> Result<SemanticRepresentation> {
-        Ok(self.heads.look(embedding, &Given::default())?.garment)
+        Ok(self.read(embedding, None)?.garment)
+    }
+
+    fn read(&self, embedding: &Embedding, role: Option<usize>) -> Result<Reading> {
+        let input = self.heads.input(embedding)?;
+        let mut logits = self.heads.logits(&input);
+        let found_role = embedding.cutout().and_then(|cutout| cutout.role.as_deref());
+        if found_role.is_some() {
+            self.use_worn_categories(&input, &mut logits);
+        }
+        let known_role = role.or(found_role.and_then(|name| self.schema().find_role(name)));
+        let mut refused = false;
+        let role = known_role.unwrap_or_else(|| {
+            let vote = self.heads.vote_on_role(&input, &logits);
+            refused = vote.refused;
+            vote.role
+        });
+        Ok(Reading {
+            garment: self.heads.garment(role, logits),
+            refused,
+        })
     }
 
     /// Checks, before long work, that the heads can read the encoder's output.
     pub(crate) fn tower(&self) -> Result<u32> {
-        match self.encoder.checksum()? == self.heads.tower {
-            true => Ok(self.heads.tower),
-            false => Err(Error::Mismatch(
+        if self.encoder.checksum()? != self.heads.tower {
+            return Err(Error::Mismatch(
                 "the classifier was made for other encoder weights than these".into(),
-            )),
+            ));
         }
+        Ok(self.heads.tower)
     }
+}
+
+/// What the heads see in a photo, before any label is applied.
+struct Reading {
+    garment: SemanticRepresentation,
+    /// Nothing of any role is in the photo.
+    refused: bool,
 }
 
 impl std::fmt::Debug for AttributeClassifier {

@@ -110,6 +110,13 @@ impl Region {
         Self::between(left, top, right, bottom)
     }
 
+    /// The photo's x and y at the centre of a square, when this box is divided into a grid.
+    pub(crate) fn centre_of(&self, column: u32, row: u32, columns: u32, rows: u32) -> (f32, f32) {
+        let x = self.x as f32 + (column as f32 + 0.5) * self.width as f32 / columns as f32;
+        let y = self.y as f32 + (row as f32 + 0.5) * self.height as f32 / rows as f32;
+        (x, y)
+    }
+
     pub(crate) fn shorter_side(&self) -> u32 {
         self.width.min(self.height)
     }

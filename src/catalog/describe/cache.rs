@@ -43,6 +43,6 @@ impl EmbeddingCache {
 }
 
 /// Whether an embedding is what this tower would make of its photo, for a garment of this role.
-pub fn is_usable(embedding: &Embedding, tower: u32, _role: Option<&str>) -> bool {
-    embedding.tower == tower
+pub fn is_usable(embedding: &Embedding, tower: u32, role: Option<&str>) -> bool {
+    embedding.tower == tower && embedding.serves(role)
 }

@@ -12,8 +12,8 @@ use super::prefetch::Prefetcher;
 use super::represent::KnownLabels;
 use crate::catalog::Item;
 use crate::catalog::record::{Location, Stamp};
-use crate::classifier::AttributeClassifier;
-use crate::encoder::{Embedding, Prepared};
+use crate::classifier::{AttributeClassifier, Subject};
+use crate::encoder::Embedding;
 use crate::error::{Cause, Error, Result};
 use crate::photo::Photo;
 use crate::schema::Schema;
@@ -201,9 +201,9 @@ impl Run<'_> {
     ) -> Result<()> {
         let tower = self.tower;
         let mut waiting = jobs.iter();
-        classifier.encoder().stream(
+        classifier.embed_garments(
             jobs,
-            |job, side| {
+            |job| {
                 options.cancel.check()?;
                 let (stamp, bytes) = read(job, prefetcher)?;
                 let known = earlier
@@ -211,8 +211,11 @@ impl Run<'_> {
                     .get(stamp.content, tower, job.need.role.as_deref());
                 let is_new = known.is_none();
                 let subject = match known {
-                    Some(embedding) => Prepared::Known(embedding.clone()),
-                    None => Prepared::Pixels(Photo::from(bytes).pixels(side)?),
+                    Some(embedding) => Subject::Known(embedding.clone()),
+                    None => Subject::Photo {
+                        photo: Photo::from(bytes),
+                        role: job.need.role.clone(),
+                    },
                 };
                 Ok((Stamped { stamp, is_new }, subject))
             },
