@@ -2,14 +2,14 @@
 
 mod common;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use common::{Common, Reading, Result, lines};
+use common::{Common, Reading, Result};
 use sartor::{Catalog, Pairings, Recipe, TrainOptions};
-use serde_json::{Value, json};
+use serde_json::{Map, json};
 
-/// Trains both recipes, stops each on the validation triplets, and gives their test AUC.
+/// Trains each recipe, stops it on the validation triplets, and gives its test AUC.
 #[derive(clap::Parser)]
 struct Arguments {
     /// Training triplets
@@ -27,74 +27,108 @@ struct Arguments {
     /// How many seeds to average over
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u64).range(1..))]
     seeds: u64,
+    /// The recipes to train
+    #[arg(long, value_delimiter = ',', default_value = "default,paper,item-loss")]
+    recipes: Vec<Contender>,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
     common: Common,
 }
 
-fn paper(
-    Arguments {
-        train,
-        valid,
-        test,
-        items,
-        labels,
-        seeds,
-        reading,
-        common,
-    }: Arguments,
-) -> Result {
-    let files = labels.iter().map(|pair| {
-        pair.split_once('=')
-            .map(|(name, path)| (name, path.as_ref()))
-            .ok_or("--labels: expected ATTRIBUTE=FILE")
-    });
-    let mut catalog = match items {
-        Some(path) => reading.open(path)?,
-        None => Catalog::from_label_files(&files.collect::<std::result::Result<Vec<_>, _>>()?)?,
-    };
-    let [train, valid, test] = [
-        Pairings::read(train, &catalog)?,
-        Pairings::read(valid, &catalog)?,
-        Pairings::read(test, &catalog)?,
-    ];
-    [&train, &valid, &test]
-        .into_iter()
-        .for_each(|triplets| triplets.assign_roles(&mut catalog));
-    reading.describe(&mut catalog, &common, &common.classifier()?, None)?;
+/// A row of the table.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Contender {
+    /// The default recipe
+    Default,
+    /// The paper's recipe
+    Paper,
+    /// The paper's recipe without its prototype losses
+    ItemLoss,
+}
 
-    let mut item_loss_only = TrainOptions::new(Recipe::Paper);
-    item_loss_only.prototype_weight = 0.0;
-    let recipes = [
-        ("default recipe", TrainOptions::default()),
-        ("paper recipe", TrainOptions::new(Recipe::Paper)),
-        ("paper recipe, item loss only", item_loss_only),
-    ];
-    let (mut rows, mut baselines) = (Vec::new(), Default::default());
-    for (name, mut options) in recipes {
+impl Contender {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Default => "default recipe",
+            Self::Paper => "paper recipe",
+            Self::ItemLoss => "paper recipe, item loss only",
+        }
+    }
+
+    fn options(self) -> TrainOptions {
+        match self {
+            Self::Default => TrainOptions::default(),
+            Self::Paper => TrainOptions::new(Recipe::Paper),
+            Self::ItemLoss => {
+                let mut options = TrainOptions::new(Recipe::Paper);
+                options.prototype_weight = 0.0;
+                options
+            }
+        }
+    }
+}
+
+fn open_items(arguments: &Arguments) -> Result<Catalog> {
+    if let Some(path) = &arguments.items {
+        return arguments.reading.open(path);
+    }
+    let mut files = Vec::new();
+    for argument in &arguments.labels {
+        let (attribute, path) = argument
+            .split_once('=')
+            .ok_or("--labels: expected ATTRIBUTE=FILE")?;
+        files.push((attribute, Path::new(path)));
+    }
+    Ok(Catalog::from_label_files(&files)?)
+}
+
+fn paper(arguments: Arguments) -> Result {
+    let common = &arguments.common;
+    let mut catalog = open_items(&arguments)?;
+    let train = Pairings::read(&arguments.train, &catalog)?;
+    let valid = Pairings::read(&arguments.valid, &catalog)?;
+    let test = Pairings::read(&arguments.test, &catalog)?;
+    for triplets in [&train, &valid, &test] {
+        triplets.assign_roles(&mut catalog);
+    }
+    let classifier = common.classifier()?;
+    arguments
+        .reading
+        .describe(&mut catalog, common, &classifier, None)?;
+
+    let mut rows = Vec::new();
+    let mut baselines = None;
+    for contender in &arguments.recipes {
+        let mut options = contender.options();
         options.validation = Some(valid.clone());
         let mut sum = 0.0;
-        for seed in 0..seeds {
+        for seed in 0..arguments.seeds {
             options.seed = seed;
             let start = Instant::now();
             let trained = sartor::train(&catalog, &train, &options, &common.device()?)?;
             let evaluation = sartor::evaluate(&trained.model, &catalog, &test)?;
             eprintln!(
-                "{name}, seed {seed}: valid {:.4}, test {:.4}, {:.0?}",
+                "{}, seed {seed}: valid {:.4}, test {:.4}, {:.0?}",
+                contender.name(),
                 trained.valid_auc,
                 evaluation.auc,
                 start.elapsed()
             );
-            (sum, baselines) = (sum + evaluation.auc, evaluation.baselines);
+            sum += evaluation.auc;
+            baselines = Some(evaluation.baselines);
         }
-        rows.push((name.to_string(), sum / seeds as f64));
+        rows.push((contender.name().to_string(), sum / arguments.seeds as f64));
     }
-    rows.extend(baselines);
-    common.print(
-        lines(rows.iter().map(|(name, auc)| format!("{name:<32}{auc:.4}"))),
-        json!({ "auc": Value::from_iter(rows.clone()) }),
-    )
+    rows.extend(baselines.unwrap_or_default());
+
+    let mut lines = Vec::new();
+    let mut table = Map::new();
+    for (name, auc) in rows {
+        lines.push(format!("{name:<32}{auc:.4}"));
+        table.insert(name, json!(auc));
+    }
+    common.print(lines.join("\n"), json!({ "auc": table }))
 }
 
 fn main() -> std::process::ExitCode {

@@ -122,6 +122,7 @@ impl Builder<'_> {
                 }
             }
         }
+        metadata.compact(None);
         let mut facts = self.offers(product, looks, look, &merged, problems);
         facts.audience = texts.audience(&self.schema);
         let mut record = Record {

@@ -78,7 +78,7 @@ pub(crate) fn read_table(path: &Path, columns: &Columns) -> Result<Catalog> {
     report.bad_rows = problems.bad_rows;
     report.warnings = problems.warnings;
     let mut catalog = Catalog::from_items(drafts.into_iter().map(|own| Item::from(own.record)))?;
-    catalog.import_report = Some(report);
+    catalog.set_import_report(report);
     Ok(catalog)
 }
 

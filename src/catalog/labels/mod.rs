@@ -31,7 +31,7 @@ struct Cells<'a> {
 }
 
 impl Item {
-    /// What its columns and words say about it, as far as `schema` knows them.
+    /// What its columns and words say about it, as far as `schema` knows them, with any corrections.
     pub fn labels(&self, schema: &Schema) -> Labels {
         let given = self.given(schema, |_, _| ());
         let mut labels = Labels::new();
@@ -42,6 +42,9 @@ impl Item {
             let attribute = &schema.attributes()[attribute];
             labels = labels.with(&attribute.name, &attribute.elements[element].name);
         }
+        if let Some(corrections) = self.corrections() {
+            labels.update(corrections.clone(), Some(schema));
+        }
         labels
     }
 
@@ -50,6 +53,16 @@ impl Item {
     pub(crate) fn given<'a>(
         &'a self,
         schema: &Schema,
+        unknown: impl FnMut(&'a str, &'a str),
+    ) -> ResolvedLabels {
+        self.given_with(schema, self.embedding.is_some(), unknown)
+    }
+
+    /// As [`given`](Self::given), where `has_photo` says whether a photo will fill in the rest.
+    pub(crate) fn given_with<'a>(
+        &'a self,
+        schema: &Schema,
+        has_photo: bool,
         mut unknown: impl FnMut(&'a str, &'a str),
     ) -> ResolvedLabels {
         let mut given = ResolvedLabels::default();
@@ -63,7 +76,7 @@ impl Item {
                 cells.texts.add_kind("role", role, 0);
             }
         }
-        let has_photo = self.embedding.is_some();
+
         let title = cells.texts.title_phrase(schema);
         let kind = kind::decide(schema, &cells.texts, title.as_ref(), given.role, has_photo);
         let kind = kind.unwrap_or_default();

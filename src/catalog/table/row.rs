@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 
 const MAX_ROWS: usize = 2_000_000;
 const MAX_CELLS: usize = 200_000_000;
+const MAX_FILLED_CELLS: usize = 50_000_000;
 const MAX_TEXT_BYTES: usize = 1 << 30;
 
 /// A row's cells, without their padding.
@@ -83,6 +84,7 @@ fn trimmed(cell: &str) -> &str {
 pub struct RowBudget {
     rows: usize,
     cells: usize,
+    filled_cells: usize,
     text_bytes: usize,
 }
 
@@ -90,11 +92,14 @@ impl RowBudget {
     pub fn spend(&mut self, path: &Path, row: &Row) -> Result<()> {
         self.rows += 1;
         self.cells += row.width();
+        self.filled_cells += row.filled();
         self.text_bytes += row.bytes();
         let limit = if self.rows > MAX_ROWS {
             "2,000,000 rows"
         } else if self.cells > MAX_CELLS {
             "200,000,000 cells"
+        } else if self.filled_cells > MAX_FILLED_CELLS {
+            "50,000,000 filled cells"
         } else if self.text_bytes > MAX_TEXT_BYTES {
             "1 GiB of text"
         } else {
