@@ -197,7 +197,7 @@ fn make_items(
     let builder = Builder {
         layout,
         header: &table.header,
-        folder: crate::store::parent(&table.path),
+        folder: photo_folder(&table.path),
         schema: Schema::builtin(),
     };
     let mut drafts = Vec::with_capacity(products.len());
@@ -213,6 +213,16 @@ fn make_items(
         }
     }
     Ok(drafts)
+}
+
+/// The folder that a table's paths start from. A pipe is in no folder, so it has the current one.
+fn photo_folder(table: &Path) -> &Path {
+    let is_stream = table == Path::new("/dev/stdin") || table.starts_with("/dev/fd");
+    if table.is_file() && !is_stream {
+        crate::store::parent(table)
+    } else {
+        Path::new(".")
+    }
 }
 
 fn make_batch(builder: &Builder, products: &[Product]) -> Batch {
