@@ -175,7 +175,7 @@ impl Layout {
     pub fn field(&self, name: &str) -> Field {
         let header = Header::clone(&Header::of(name));
         let is_kept = match &self.keep {
-            Some(keep) => keep.contains(&fold(name)) || describes_garment(name, &header),
+            Some(keep) => keep.contains(&fold(name)) || describes_garment(name),
             None => true,
         };
         Field {
@@ -241,10 +241,12 @@ impl Layout {
     }
 }
 
-fn describes_garment(name: &str, header: &Header) -> bool {
+/// Whether a column is read when its item is described, and so has to be kept.
+pub(crate) fn describes_garment(name: &str) -> bool {
+    let header = Header::of(name);
     let is_words = matches!(
         header.purpose,
-        Purpose::Tags | Purpose::Brand | Purpose::Size
+        Purpose::Title | Purpose::Tags | Purpose::Brand | Purpose::Size
     );
     is_words || header.attribute(name, &Schema::builtin()).is_some()
 }

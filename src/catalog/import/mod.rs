@@ -34,6 +34,7 @@ pub use columns::Columns;
 use items::{Builder, Draft};
 pub(crate) use label_files::read_label_files;
 use layout::Layout;
+pub(crate) use layout::describes_garment;
 use platforms::Grouping;
 use products::Product;
 use report::Problems;

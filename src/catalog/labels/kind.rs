@@ -115,7 +115,8 @@ fn of_path(schema: &Schema, path: &str) -> Option<Kind> {
         let Some(kind) = of_step(schema, step) else {
             continue;
         };
-        if kind.is_not_clothes() {
+        // A list such as `Jewellery & Accessories` may well have bags under it.
+        if kind.is_not_clothes() && !step.contains(['&', ',']) && !step.contains(" and ") {
             return Some(kind);
         }
         // `Jackets > Denim` holds jackets, and `Bottoms > Denim` holds jeans.
@@ -154,6 +155,9 @@ pub fn of_cell(schema: &Schema, cell: &KindCell) -> Option<Kind> {
     };
     // The schema knows the whole label, and its own word for it wins over the vocabulary's.
     let words = from_words.unwrap_or_default();
+    if words.is_not_clothes() && cell.text.contains('>') {
+        return Some(words);
+    }
     let category = schema.category()?;
     let role = categories.iter().find_map(|&element| {
         schema.only_role(schema.dimension(Label {
