@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Error, Result};
 
@@ -39,13 +40,18 @@ impl Price {
 
     /// Reads a price. `usual_currency` is its currency unless the text names another.
     pub(crate) fn read(text: &str, usual_currency: Option<&str>) -> Option<Self> {
+        // Full-width digits become ordinary ones.
+        let text: String = text.nfkc().collect();
         let mut start = text.find(|c: char| c.is_ascii_digit())?;
         if matches!(&text[..start], "." | "$.") {
             start -= 1;
         }
         let end = text.rfind(|c: char| c.is_ascii_digit())? + 1;
         let before = &text[..start];
-        if before.contains(['-', '(']) {
+        if before.contains(['-', '('])
+            || !could_be_currency(before)
+            || !could_be_currency(&text[end..])
+        {
             return None;
         }
         let currency = currency_code(before)
@@ -57,6 +63,13 @@ impl Price {
         let amount = read_amount(&text[start..end], has_thousandths)?;
         Some(Self { amount, currency })
     }
+}
+
+/// Whether what stands beside an amount is no more than a currency. In `#DIV/0!` and `50% off` it
+/// is more.
+fn could_be_currency(text: &str) -> bool {
+    const LONGEST_NAME: usize = "dollars".len();
+    text.trim().chars().count() <= LONGEST_NAME && !text.contains(['#', '%', '!', '?'])
 }
 
 /// The currency that a code or a symbol stands for. Many currencies share `$`, `¥` and `kr`, so
@@ -86,6 +99,9 @@ fn currency_code(text: &str) -> Option<String> {
 
 /// Reads a number whose decimal mark is a point or a comma, and whose thousands may be grouped.
 fn read_amount(text: &str, has_thousandths: bool) -> Option<f64> {
+    if text.contains(['e', 'E']) {
+        return text.parse().ok().filter(|amount: &f64| amount.is_finite());
+    }
     let decimal_mark = find_decimal_mark(text, has_thousandths);
     let mut plain = String::with_capacity(text.len());
     for (position, c) in text.char_indices() {

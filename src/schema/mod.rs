@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
 use layout::{Form, Layout};
-pub(crate) use names::fold;
+pub(crate) use names::{fold, normalised};
 pub use parts::{Attribute, Element, OutfitShape, Role};
 use words::Lexicon;
 pub use words::Term;

@@ -1,11 +1,23 @@
 //! Finds names as people type them.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// A text with one form for each character, so that full-width letters are ordinary ones.
+pub fn normalised(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        text.into()
+    } else {
+        text.nfkc().collect::<String>().into()
+    }
+}
 
 /// Drops case, spacing and the punctuation that joins words.
 pub fn fold(name: &str) -> String {
     let mut folded = String::with_capacity(name.len());
-    for c in name.chars() {
+    for c in normalised(name).chars() {
         if c.is_ascii_alphanumeric() {
             folded.push(c.to_ascii_lowercase());
         } else if !c.is_whitespace() && !matches!(c, '-' | '_' | '.' | '\'' | '(' | ')') {

@@ -29,7 +29,7 @@ use rayon::prelude::*;
 use crate::catalog::table::{self, Row, RowBudget, Table};
 use crate::catalog::{Catalog, Item};
 use crate::error::{Error, Result};
-use crate::schema::Schema;
+use crate::schema::{Schema, fold};
 pub use columns::Columns;
 use items::{Builder, Draft};
 pub(crate) use label_files::read_label_files;
@@ -106,7 +106,10 @@ fn read_rows(table: &Table, problems: &mut Problems) -> Result<Vec<Row>> {
         match row {
             Ok(row) => {
                 budget.spend(&table.path, &row)?;
-                rows.push(row);
+                // A rule of dashes, or the fence around text that was pasted, is not data.
+                if row.cells().any(|cell| cell.contains(char::is_alphanumeric)) {
+                    rows.push(row);
+                }
             }
             Err(Error::Row { row, reason, .. }) => {
                 budget.spend(&table.path, &Row::default())?;
@@ -115,7 +118,18 @@ fn read_rows(table: &Table, problems: &mut Problems) -> Result<Vec<Row>> {
             Err(other) => return Err(other),
         }
     }
+    if let Some(total) = rows.pop_if(|row| is_total(row)) {
+        problems.leave_out(total.number, "it is a total, and not a product");
+    }
     Ok(rows)
+}
+
+fn is_total(row: &Row) -> bool {
+    let first = row.cells().find(|cell| !cell.is_empty()).unwrap_or("");
+    matches!(
+        fold(first).trim_end_matches(':'),
+        "total" | "totals" | "grandtotal" | "sum"
+    )
 }
 
 fn too_few_rows(table: &Table, problems: &Problems, row_count: usize) -> Error {

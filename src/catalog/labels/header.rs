@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use crate::schema::Schema;
+use crate::schema::{Schema, normalised};
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -195,7 +195,13 @@ impl Header {
     }
 
     fn new(name: &str) -> Self {
-        let all = words(unwrapped(name));
+        let mut all = words(unwrapped(&normalised(name)));
+        // The brackets may have been lost from `Fabric (product.metafields.shopify.fabric)`.
+        if let Some(key) = all.iter().position(|word| word == "metafields")
+            && key > 1
+        {
+            all.truncate(key);
+        }
         let mut subject = Vec::new();
         let mut currency = None;
         let mut is_general = false;
@@ -238,7 +244,7 @@ impl Header {
 fn unwrapped(name: &str) -> &str {
     // Shopify: `Fabric (product.metafields.shopify.fabric)`.
     if let Some((shown, key)) = name.split_once('(')
-        && key.contains("metafields.")
+        && key.to_lowercase().contains("metafields")
     {
         return shown.rsplit(':').next().unwrap_or(shown);
     }

@@ -30,7 +30,13 @@ impl Tokens {
         if text.is_ascii() {
             tokens.read(text.chars());
         } else {
-            tokens.read(text.nfd().filter(|&c| !is_combining_mark(c)));
+            // These marks would otherwise decompose into a space and into letters.
+            tokens.read(
+                text.replace('´', "")
+                    .replace(['™', '®'], " ")
+                    .nfkd()
+                    .filter(|&c| !is_combining_mark(c)),
+            );
         }
         tokens
     }
@@ -40,7 +46,7 @@ impl Tokens {
         for c in characters.take(MAX_CHARACTERS) {
             match c {
                 'a'..='z' | '0'..='9' => self.text.push(c),
-                '\'' | '’' | '`' | '´' => {}
+                '\'' | '’' | '`' => {}
                 '&' | '+' => self.add_mark("and"),
                 '/' => self.add_mark("/"),
                 '-' if previous == ' ' => self.add_mark(","),

@@ -16,6 +16,8 @@ fn a_price_is_read_however_it_is_written() {
         ("1 299,50 sek", "1299.50 SEK"),
         ("USD 1,299.50", "1299.50 USD"),
         ("$15", "15.00"),
+        ("１５．５", "15.50"),
+        ("1.5E+01", "15.00"),
         ("52.000000", "52.00"),
         ("1.250 KWD", "1.250 KWD"),
     ];
@@ -26,7 +28,7 @@ fn a_price_is_read_however_it_is_written() {
             "{text}"
         );
     }
-    for text in ["", "ask us", "-5", "10-20"] {
+    for text in ["", "ask us", "-5", "10-20", "#DIV/0!", "50% off"] {
         assert_fails(text.parse::<Price>(), &["price"]);
     }
 }

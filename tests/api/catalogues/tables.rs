@@ -63,6 +63,13 @@ fn a_bad_row_is_reported_and_the_rest_are_kept() {
 }
 
 #[test]
+fn a_row_of_totals_is_not_an_item() {
+    let catalog = read(format!("{CLEAN}---\nTotal,,,,19\n")).unwrap();
+    assert_eq!(ids(&catalog), ["007", "12"]);
+    assert_one_problem(&catalog, &["row 5", "a total"]);
+}
+
+#[test]
 fn a_table_that_cannot_be_used_is_refused_with_its_cause() {
     assert_fails(
         read(b"id,name\n1,caf\xe9\n"),
