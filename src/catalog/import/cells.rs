@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::catalog::item::Location;
+use crate::catalog::record::Location;
 
 /// Whether a cell only says that it has no value.
 pub fn is_placeholder(cell: &str) -> bool {

@@ -2,9 +2,9 @@
 
 use super::offer::Offer;
 use crate::catalog::Item;
-use crate::catalog::item::Record;
 use crate::catalog::labels::header::{Header, Purpose};
 use crate::catalog::labels::texts::Texts;
+use crate::catalog::record::Record;
 use crate::facts::{Audience, Facts, Size};
 use crate::schema::{Schema, fold};
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 
-use crate::catalog::item::Record;
+use crate::catalog::record::Record;
 use crate::catalog::table::{self, Row, Table};
 use crate::catalog::{Catalog, Item};
 use crate::error::{Error, Result};

@@ -224,13 +224,17 @@ fn add_columns<'a>(
                 Err(part) => part,
             };
             let phrase = Phrase::new(schema, part);
-            if !phrase.has_known_word() {
+            let labels = phrase.all_labels();
+            // The schema has no element for a fibre such as elastane, and does not need one.
+            let is_plain_fibre =
+                Some(attribute) == schema.fabric() && labels.is_empty() && phrase.has_known_word();
+            if !is_plain_fibre && !labels.iter().any(|label| label.attribute == attribute) {
                 unread.push(LabelCell {
                     text: part,
                     ..*cell
                 });
             }
-            for label in phrase.all_labels() {
+            for label in labels {
                 if label.attribute == attribute {
                     given.elements.push((attribute, label.element));
                 } else if Some(label.attribute) != schema.fabric() {
