@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result, require};
 use crate::schema::Schema;
 pub use labels::Labels;
-pub(crate) use labels::{ResolvedLabels, ResolvedLabels as Given};
+pub(crate) use labels::ResolvedLabels;
 pub(crate) use segment::is_known;
 pub use segment::{Segment, State};
 

@@ -9,7 +9,7 @@ use std::path::Path;
 
 pub use container::{Array, Saved, save};
 pub use input::{read_bytes, read_text};
-pub use output::{Destination, Output, write, write_atomically};
+pub use output::{Destination, Output, write};
 pub use tensors::TensorFile;
 
 /// The directory that holds `path`.

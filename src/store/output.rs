@@ -187,14 +187,6 @@ pub fn write(
     written.map_err(Error::io(path))
 }
 
-/// Replaces a file of any kind.
-pub fn write_atomically(
-    path: &Path,
-    contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<()> {
-    replace(path, contents).map_err(Error::io(path))
-}
-
 fn write_through(
     path: &Path,
     contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,

@@ -1,6 +1,9 @@
 //! Stored work and real pairings.
 
-use sartor::{Catalog, Item, Pairings, Schema};
+use sartor::{
+    Catalog, DescribeOptions, Item, Labels, PairingOptions, Pairings, Schema,
+    SemanticRepresentation,
+};
 
 use crate::{CLASSIFIER, at_least, data, support};
 
@@ -32,9 +35,8 @@ fn mangos_outfits_change_no_items_role() {
     let mut catalog = Catalog::new();
     let mut expected = Vec::new();
     for item in &table {
-        let labels = sartor::Labels::new().category(item.metadata("category").unwrap_or_default());
-        let Ok(garment) = sartor::SemanticRepresentation::from_labels(&Schema::builtin(), &labels)
-        else {
+        let labels = Labels::new().category(item.metadata("category").unwrap_or_default());
+        let Ok(garment) = SemanticRepresentation::from_labels(&Schema::builtin(), &labels) else {
             continue;
         };
         expected.push(garment.role().to_string());
@@ -42,7 +44,7 @@ fn mangos_outfits_change_no_items_role() {
             .insert(Item::new(item.id()).with_labels(labels))
             .unwrap();
     }
-    let options = sartor::PairingOptions::new().skip_unknown(true);
+    let options = PairingOptions::new().skip_unknown(true);
     for name in ["outfits-train", "pairs-train"] {
         let path = data(&format!("mango/{name}.csv"));
         Pairings::read_with(path, &catalog, &options)
@@ -54,5 +56,42 @@ fn mangos_outfits_change_no_items_role() {
     assert!(catalog.len() > 5000, "{}", catalog.len());
     for (item, role) in catalog.iter().zip(expected) {
         assert_eq!(item.representation().unwrap().role(), role, "{}", item.id());
+    }
+}
+
+#[test]
+#[ignore = "needs the encoder's weights and the data"]
+fn two_items_in_one_photo_of_a_person_keep_their_own_embeddings() {
+    let street = Catalog::open(data("street/photos-valid.csv")).unwrap();
+    let mut table = Catalog::new();
+    for person in street.iter().take(4) {
+        for role in ["top", "shoes"] {
+            let item = Item::new(format!("{} {role}", person.id()))
+                .with_photo(person.photo().unwrap())
+                .with_labels(Labels::new().role(role));
+            table.insert(item).unwrap();
+        }
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("saved");
+    let options = DescribeOptions::new().save_to(&path);
+    let mut first = table.clone();
+    assert_eq!(
+        first.describe_with(&CLASSIFIER, &options).unwrap().encoded,
+        8
+    );
+    assert_eq!(
+        table.describe_with(&CLASSIFIER, &options).unwrap().encoded,
+        0
+    );
+
+    let saved = Catalog::load(path).unwrap();
+    for (item, stored) in first.iter().zip(&saved) {
+        assert_eq!(item.embedding(), stored.embedding());
+        assert_eq!(item.representation(), stored.representation());
+    }
+    let embeddings: Vec<_> = saved.iter().filter_map(Item::embedding).collect();
+    for person in embeddings.chunks(2) {
+        assert!(person[0].cosine(person[1]) < 0.95);
     }
 }

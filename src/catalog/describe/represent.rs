@@ -112,6 +112,10 @@ impl<'a> Describer<'a> {
 
         for (position, (item, result)) in catalog.items.iter_mut().zip(results).enumerate() {
             item.representation = None;
+            // The table was read in the built-in vocabulary, and a shop's own may say more.
+            if !self.schema.vocabulary().is_empty() {
+                item.record.read_audience(self.schema);
+            }
             match result {
                 Ok(garment) => {
                     item.representation = Some(garment);
