@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-pub use super::record::{Location, Record};
+use super::record::{Location, Record};
 use crate::encoder::Embedding;
 use crate::representation::{Labels, SemanticRepresentation};
 

@@ -20,12 +20,12 @@ mod record;
 mod saved;
 pub(crate) mod table;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use crate::error::{Error, Result};
 use crate::facts::Facts;
 use crate::representation::{Labels, SemanticRepresentation};
-use crate::schema::{Schema, fold};
+use crate::schema::Schema;
 pub use crate::store::Output;
 pub use blanks::Blanks;
 pub use describe::*;
@@ -171,24 +171,6 @@ impl Catalog {
         }
         self.items[position].correct(labels.clone());
         Ok(())
-    }
-
-    /// Drops every column but these from every item, as before a saved catalogue is shared.
-    /// Ids, photos, titles, facts and representations stay. Keep the label columns too if it may
-    /// be described again.
-    pub fn keep_columns(&mut self, columns: impl IntoIterator<Item = impl AsRef<str>>) {
-        let kept: HashSet<String> = columns
-            .into_iter()
-            .map(|name| fold(name.as_ref()))
-            .collect();
-        for item in &mut self.items {
-            item.record
-                .metadata
-                .retain(|name, _| kept.contains(&fold(name)));
-            for size in &mut item.record.facts.sizes {
-                size.metadata.retain(|(name, _)| kept.contains(&fold(name)));
-            }
-        }
     }
 
     pub(crate) fn at(&self, position: usize) -> &Item {

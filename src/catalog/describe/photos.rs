@@ -291,7 +291,7 @@ fn why_out_of_reach(example: &Location) -> String {
 
 /// What an item needs from its photo, unless it has that already or is not a garment.
 fn need_of(item: &Item, photo: Location, schema: &Schema, tower: u32) -> Option<Need> {
-    let labels = KnownLabels::of(item, schema, |_, _| ()).labels;
+    let labels = KnownLabels::of(item, schema, true, |_, _| ()).labels;
     if labels.not_clothes.is_some() {
         return None;
     }

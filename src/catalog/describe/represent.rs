@@ -24,13 +24,16 @@ pub struct KnownLabels {
 }
 
 impl KnownLabels {
-    /// Calls `unknown` with the column and the value of each label that `schema` lacks.
+    /// Vague words count for less if a photo will be read too, which `has_photo` says.
+    ///
+    /// It calls `unknown` with the column and the value of each label that `schema` lacks.
     pub fn of<'a>(
         item: &'a Item,
         schema: &Schema,
+        has_photo: bool,
         mut unknown: impl FnMut(&'a str, &'a str),
     ) -> Self {
-        let mut labels = item.given(schema, &mut unknown);
+        let mut labels = item.given_with(schema, has_photo, &mut unknown);
         let corrections = item
             .corrections()
             .map(|own| own.resolve_known(schema, unknown));
@@ -137,7 +140,8 @@ impl<'a> Describer<'a> {
         item: &'item Item,
         sightings: &mut Vec<Sighting<'item>>,
     ) -> Result<SemanticRepresentation> {
-        let known = KnownLabels::of(item, self.schema, |column, label| {
+        let has_photo = self.classifier.is_some() && item.embedding.is_some();
+        let known = KnownLabels::of(item, self.schema, has_photo, |column, label| {
             sightings.push(Sighting { column, label });
         });
         if let Some(word) = &known.labels.not_clothes {

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use sartor::schema::Attribute;
 use sartor::{
-    AttributeClassifier, Catalog, CompatibilityModel, Encoder, Item, Labels, Recommender, Schema,
-    Search, SemanticRepresentation, State, cpu,
+    AttributeClassifier, Catalog, Columns, CompatibilityModel, Encoder, Item, Labels, Recommender,
+    Schema, Search, SemanticRepresentation, State, cpu,
 };
 
 use crate::{Scratch, assert_fails, support};
@@ -183,10 +183,10 @@ fn a_labelled_item_that_comes_first_does_not_erase_the_heads_fingerprints() {
 
 #[test]
 fn a_catalogue_keeps_only_the_columns_that_it_is_asked_to() {
-    let mut catalog = catalogue();
-    catalog.keep_columns(["Colour"]);
+    let columns = Columns::new().keep(["Stock"]);
+    let catalog = Catalog::open_with(fixture("catalogue.sartor"), &columns).unwrap();
     let columns: Vec<_> = catalog.get("red-sweater").unwrap().columns().collect();
-    assert_eq!(columns, [("colour", "red")]);
+    assert_eq!(columns, [("colour", "red"), ("stock", "yes")]);
 }
 
 #[test]
