@@ -20,13 +20,13 @@ pub type Result<T = ()> = std::result::Result<T, sartor::Cause>;
 
 /// Runs a program, and prints its failure as one line.
 pub fn run<A: clap::Parser>(program: impl FnOnce(A) -> Result) -> ExitCode {
-    program(A::parse()).map_or_else(
-        |error| {
-            eprintln!("error: {error}");
+    match program(A::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {}", printable(&error.to_string()));
             ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+        }
+    }
 }
 
 /// A file or folder among the sample garments.
@@ -36,20 +36,16 @@ pub fn sample(name: &str) -> String {
 
 /// One line for each item.
 pub fn lines<T: std::fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
-    items
-        .into_iter()
-        .map(|item| item.to_string())
-        .collect::<Vec<_>>()
-        .join("\n")
+    let lines: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    lines.join("\n")
 }
 
 /// A result, with what it is.
 pub fn found_line(item: &sartor::Item, score: impl std::fmt::Display) -> String {
+    let description = item.representation().map(ToString::to_string);
     format!(
         "  {}: {score} ({})",
         item.id(),
-        item.representation()
-            .map(ToString::to_string)
-            .unwrap_or_default()
+        description.unwrap_or_default()
     )
 }

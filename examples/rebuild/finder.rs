@@ -50,14 +50,20 @@ pub fn rebuild_finder(data: &Path, out: &Path, classifier: &AttributeClassifier)
     let path = out.join("finder.sartor");
     Output::Finder.check(&path)?;
     let street = data.join("street");
-    let people = MaskedPhoto::read_table(street.join("photos-train.csv"), street.join("labels.csv"))?;
+    let people =
+        MaskedPhoto::read_table(street.join("photos-train.csv"), street.join("labels.csv"))?;
     let options = FinderOptions::new();
     let finder = GarmentFinder::train(classifier.encoder(), &people, &packshots(data)?, &options)?;
 
     let classifier = classifier.with_finder(finder)?;
     let garments = labelled_garments(&classifier, &people)?;
-    let examples = garments.iter().map(|own| (&own.embedding, own.labels.clone()));
-    classifier.fit_worn_categories(examples)?.finder().save(path)?;
+    let examples = garments
+        .iter()
+        .map(|own| (&own.embedding, own.labels.clone()));
+    classifier
+        .fit_worn_categories(examples)?
+        .finder()
+        .save(path)?;
     Ok(())
 }
 

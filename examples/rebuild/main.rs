@@ -3,9 +3,11 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod data;
+mod finder;
 mod heads;
 mod model;
 mod settings;
+mod words;
 
 use std::path::PathBuf;
 
@@ -21,6 +23,8 @@ enum Part {
     Attributes,
     /// The compatibility model
     Model,
+    /// The finder of garments in photos of people
+    Finder,
 }
 
 /// Rebuilds the files in assets/ from the training data.
@@ -29,7 +33,7 @@ struct Arguments {
     /// The folder that holds the training data
     data: PathBuf,
     /// The parts to rebuild
-    #[arg(long, value_delimiter = ',', default_value = "attributes,model")]
+    #[arg(long, value_delimiter = ',', default_value = "attributes,model,finder")]
     only: Vec<Part>,
     /// Where to write the files
     #[arg(long, default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/assets"))]
@@ -67,6 +71,10 @@ fn rebuild(arguments: Arguments) -> Result {
     }
     if only.contains(&Part::Model) {
         done.push(model::rebuild(&data, out, &classifier, &common.device()?)?);
+    }
+    if only.contains(&Part::Finder) {
+        finder::rebuild_finder(&data.folder, out, &classifier)?;
+        done.push("the finder was trained".into());
     }
     common.print(lines(&done), json!({ "done": done }))
 }

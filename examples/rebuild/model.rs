@@ -1,25 +1,16 @@
 //! The built-in model: aspects from rated pairs, and styling from Mango's outfits.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
-use sartor::{
-    AttributeClassifier, Catalog, Device, Item, Labels, Ratings, SemanticRepresentation,
-    TrainOptions,
-};
+use sartor::{AttributeClassifier, Catalog, Device, Item, Labels, Ratings, TrainOptions};
 
 use crate::common::Result;
 use crate::data::Data;
 use crate::settings::SETTINGS;
+use crate::words;
 
 /// With the aspects and the reaches, this makes latent vectors 96 wide, which suits vector registers.
 const STYLING_WIDTH: usize = 55;
-/// Model-labelled pairs of garments that are named in words. They cover what the rated photos have
-/// little or none of: layered tops, a top over a dress, men's shoes, and garments without photos.
-const RATINGS_IN_WORDS: &str = concat!(
-    env!("CARGO_MANIFEST_DIR"),
-    "/examples/rebuild/ratings-in-words.csv"
-);
 
 /// The item as its photo alone describes it, which is how most garments reach the model.
 fn from_photo_alone(item: &Item, classifier: &AttributeClassifier) -> Option<Item> {
@@ -56,17 +47,7 @@ pub fn rebuild(
     for setting in &SETTINGS {
         ratings.extend(setting.restaged(data, classifier, &judged, &of_photos, &mut catalog)?);
     }
-    let in_words = Ratings::read(RATINGS_IN_WORDS)?;
-    let phrases: BTreeSet<&String> = in_words
-        .iter()
-        .flat_map(|rated| [&rated.first, &rated.second])
-        .collect();
-    for phrase in phrases {
-        let garment = SemanticRepresentation::from_words(classifier.schema(), phrase)?;
-        catalog.insert(Item::new(phrase).with_representation(garment))?;
-    }
-
-    ratings.extend(in_words.iter().cloned());
+    ratings.extend(words::rated_pairs(data, classifier.schema(), &mut catalog)?);
 
     let options = TrainOptions::default()
         .ratings(Ratings::new(ratings)?)

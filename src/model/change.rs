@@ -8,6 +8,9 @@ use crate::error::Result;
 use crate::math;
 use crate::representation::{SURE, SemanticRepresentation, is_known};
 
+/// The paper's rule passes over a change that gains less than this share of the best one's gain.
+const WORTHWHILE: f32 = 0.25;
+
 /// The attribute that hurts most, and the change that would help. It prints as advice.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -38,7 +41,7 @@ pub enum DiscordantRule {
     #[default]
     Gain,
     /// The paper's: the segment farthest from the nearest compatible prototype's, for its size.
-    /// Only known attributes and changes that raise the score are considered.
+    /// Only known attributes and changes that raise the score noticeably are considered.
     Prototype,
 }
 
@@ -243,6 +246,8 @@ impl Outfit<'_> {
     /// with the one whose segment is farthest from the prototype's first.
     fn follow_prototype(&self, [first, second]: [usize; 2], changes: &mut [Change]) -> Result<()> {
         let garments = [&*self.garments[first], &*self.garments[second]];
+        // A change that hardly helps is no advice, however far its segment is from the prototype's.
+        let least_gain = WORTHWHILE * changes.iter().map(|change| change.gain).fold(0.0, f32::max);
         let mut halves = self
             .model
             .nearest_prototype(garments, true)?
@@ -262,7 +267,9 @@ impl Outfit<'_> {
                 .as_slice();
             let ideal = half.segment_at(change.attribute).as_slice();
             change.merit = 0.0;
-            if is_known(ideal) && math::argmax(ideal.iter().copied()) == Some(change.element) {
+            let follows =
+                is_known(ideal) && math::argmax(ideal.iter().copied()) == Some(change.element);
+            if follows && change.gain >= least_gain {
                 change.merit = math::squared_distance(own, ideal).sqrt() / own.len() as f32;
             }
         }

@@ -14,8 +14,6 @@ use crate::model::{CompatibilityModel, Scale, Verdict};
 
 /// Without ratings, a clash is a pair that scores under all but this share of real pairs.
 const REAL_PAIRS_FLAGGED: f32 = 0.05;
-/// With ratings, the line for a clash is drawn so that it flags no more than this share of good pairs.
-const GOOD_PAIRS_FLAGGED: f32 = 0.018;
 /// Fewer real pairs than this are too few to find their lowest twentieth.
 const ENOUGH_FOR_A_LINE: usize = 100;
 /// Fine-tuning leaves two roles exactly as they were unless it has this many cases of them.
@@ -118,7 +116,7 @@ pub struct Judged {
 }
 
 /// The scale that turns scores into the verdicts that the ratings gave.
-pub fn against_ratings(pairs: &[Judged]) -> Scale {
+pub fn against_ratings(pairs: &[Judged], good_pairs_flagged: f32) -> Scale {
     let mut goes = Vec::new();
     let mut is_good = Vec::new();
     let mut good_scores = Vec::new();
@@ -137,7 +135,7 @@ pub fn against_ratings(pairs: &[Judged]) -> Scale {
     }
     let calibration = logistic::calibration(goes, None);
     let even_odds = calibration.score_at(0.0);
-    let lowest_good = low_quantile(good_scores, GOOD_PAIRS_FLAGGED).unwrap_or(even_odds);
+    let lowest_good = low_quantile(good_scores, good_pairs_flagged).unwrap_or(even_odds);
     let likely_good = logistic::calibration(is_good, None).score_at(0.0);
     Scale {
         calibration,

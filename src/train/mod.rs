@@ -125,7 +125,7 @@ pub fn train_with(
     }
     let mut outcome = Outcome::default();
     if !data.training.is_empty() {
-        outcome = fit_styling(&data, &mut draft, options, device, &mut on_epoch)?;
+        outcome = fit_styling(&data, &mut draft, options, device, random, &mut on_epoch)?;
     }
     Ok(Trained {
         model: draft.model(device),
@@ -150,12 +150,11 @@ fn fit_styling(
     draft: &mut Draft,
     options: &TrainOptions,
     device: &Device,
+    mut random: ChaCha8Rng,
     on_epoch: &mut dyn FnMut(&Epoch) -> ControlFlow<()>,
 ) -> Result<Outcome> {
     let dataset = &data.dataset;
-    let mut random = ChaCha8Rng::seed_from_u64(options.seed);
-    // The split of the data has used the first stream of this seed.
-    random.set_stream(1);
+
     let examples = Examples::new(dataset, &data.training);
     let validation = data.validation(&examples, options, &mut random)?;
     let inputs = draft.inputs.clone();

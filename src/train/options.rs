@@ -60,6 +60,9 @@ pub struct TrainOptions {
     /// Rated pairs, from which the model learns its [`Aspect`](crate::Aspect)s and its verdicts.
     #[serde(skip)]
     pub ratings: Option<Ratings>,
+    /// With ratings, the line for a clash is drawn so that no more than this share of the good
+    /// pairs fall below it. A pair that is likelier to go than not is never a clash.
+    pub good_pairs_flagged: f32,
     /// A model to fine-tune. Its schema, recipe, width and number of prototypes are kept. So are its
     /// aspects, unless there are ratings.
     #[serde(skip)]
@@ -97,6 +100,7 @@ impl TrainOptions {
             refit: false,
             least_share_used: 0.5,
             ratings: None,
+            good_pairs_flagged: 0.02,
             start: None,
             cancel: Cancel::new(),
         };
@@ -229,6 +233,12 @@ impl TrainOptions {
         self
     }
 
+    /// Sets [`good_pairs_flagged`](Self#structfield.good_pairs_flagged).
+    pub fn good_pairs_flagged(mut self, good_pairs_flagged: f32) -> Self {
+        self.good_pairs_flagged = good_pairs_flagged;
+        self
+    }
+
     /// Sets [`cancel`](Self#structfield.cancel).
     pub fn cancel(mut self, cancel: Cancel) -> Self {
         self.cancel = cancel;
@@ -257,6 +267,7 @@ impl TrainOptions {
         for (field, value) in [
             ("learning_rate", self.learning_rate),
             ("validation_share", self.validation_share),
+            ("good_pairs_flagged", self.good_pairs_flagged),
         ] {
             require(
                 value > 0.0 && value < 1.0,

@@ -17,6 +17,31 @@ pub fn path(name: &str) -> PathBuf {
     PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(name)
 }
 
+/// How often an attribute is one of its unremarkable elements, as most of a real shop's are. With
+/// every element as likely as any other, nearly all pairs would clash.
+const BASIC_SHARE: f64 = 0.9;
+
+fn is_unremarkable(element: &sartor::schema::Element) -> bool {
+    let basics = [
+        "none",
+        "plain",
+        "black",
+        "white",
+        "navy",
+        "grey",
+        "beige",
+        "jet black",
+        "ecru",
+        "dark",
+        "pale",
+        "cotton",
+        "casual",
+        "minimalist",
+        "basic",
+    ];
+    element.ordinary || basics.contains(&element.name.as_str())
+}
+
 /// A garment as a classifier might see it: each attribute has a likely element and runners-up.
 /// Each is unknown with the chance `unknown`.
 pub fn garment(
@@ -29,12 +54,19 @@ pub fn garment(
     let mut values = Vec::with_capacity(schema.dimensions());
     for (segment, attribute) in blank.segments().zip(schema.attributes()) {
         let known = segment.state() == State::Unknown && !random.random_bool(unknown);
+        let is_basic = random.random_bool(BASIC_SHARE);
         let mut weights = Vec::new();
         for element in &attribute.elements {
             let fits_role = element.roles.is_empty() || element.roles.iter().any(|own| own == role);
             if known && fits_role {
                 // A high power leaves one or two elements well ahead of the rest.
-                weights.push(random.random_range(0.1..1.0f32).powi(16));
+                let weight = random.random_range(0.1..1.0f32).powi(16);
+                let is_favoured = is_basic && is_unremarkable(element);
+                weights.push(if is_favoured {
+                    20.0 * weight + 0.5
+                } else {
+                    weight
+                });
             } else {
                 weights.push(0.0);
             }

@@ -6,6 +6,17 @@ use crate::model::look::Look;
 
 /// One garment is called dressier or warmer than another only if it leads by this much.
 const CLEAR_LEAD: f32 = 0.8;
+/// Nothing is too casual for one of these.
+const CASUAL_KINDS: &[&str] = &[
+    "t-shirt",
+    "tank top",
+    "sweatshirt",
+    "hoodie",
+    "joggers",
+    "shorts",
+];
+/// The boldness head takes fine stripes and checks for bold ones unless it is this sure.
+const SURELY_BOLD: f32 = 0.85;
 
 /// What is wrong in one aspect, if the garments' attributes show it.
 pub fn sentence(aspect: Aspect, looks: [Look; 2]) -> Option<String> {
@@ -58,12 +69,14 @@ fn pattern([first, second]: [Look; 2]) -> Option<String> {
         (Some(_), None) => return Some(too_busy(&first_name, second)),
         (None, Some(_)) => return Some(too_busy(&second_name, first)),
         _ if first.print().is_none() || second.print().is_none() => "two busy pieces compete",
-        _ if first.is("boldness", &["bold print"]) && second.is("boldness", &["bold print"]) => {
-            "two bold prints compete"
-        }
+        _ if is_bold(first) && is_bold(second) => "two bold prints compete",
         _ => "two patterns compete",
     };
     Some(format!("{fault}: the {first_name} and the {second_name}."))
+}
+
+fn is_bold(look: Look) -> bool {
+    look.chance("boldness", &["bold print"]) >= SURELY_BOLD
 }
 
 fn too_busy(busy: &str, other: Look) -> String {
@@ -77,11 +90,9 @@ fn too_busy(busy: &str, other: Look) -> String {
 fn formality(mut looks: [Look; 2]) -> Option<String> {
     looks.sort_by(|a, b| b.dressiness().total_cmp(&a.dressiness()));
     let [dressy, casual] = looks;
-    let is_casual_itself = dressy.is(
-        "category",
-        &["t-shirt", "tank top", "sweatshirt", "hoodie", "joggers"],
-    );
-    if dressy.dressiness() - casual.dressiness() < CLEAR_LEAD || is_casual_itself {
+    let is_sporty = casual.is("purpose", &["sportswear"]) && !dressy.is("purpose", &["sportswear"]);
+    let both_casual = dressy.is("category", CASUAL_KINDS) && !is_sporty;
+    if dressy.dressiness() - casual.dressiness() < CLEAR_LEAD || both_casual {
         return None;
     }
     let mut adjective = dressy.certainly("fabric", &["satin", "velvet", "lace", "tweed"]);
@@ -91,15 +102,18 @@ fn formality(mut looks: [Look; 2]) -> Option<String> {
         adjective = Some("tailored");
     }
     let dressy_name = with_adjective(adjective, dressy.noun());
-    let mut casual_name = casual.noun().to_string();
-    if casual.is("purpose", &["sportswear"]) && casual_name != "joggers" {
-        casual_name = format!("sports {}", casual_name.replace("t-shirt", "top"));
+    let casual_name = casual.noun();
+    if is_sporty {
+        let verb = agreeing(casual_name, "is", "are");
+        return Some(format!(
+            "the {casual_name} {verb} too sporty for the {dressy_name}."
+        ));
     }
 
     // The sentence is about whichever garment is farther from everyday clothes.
     if dressy.dressiness() > -casual.dressiness() {
         let verb = agreeing(&dressy_name, "is", "are");
-        let word = if dressy_name.contains("dress") {
+        let word = if dressy_name.contains("dress") || casual_name == "dress" {
             "formal"
         } else {
             "dressy"
@@ -108,7 +122,7 @@ fn formality(mut looks: [Look; 2]) -> Option<String> {
             "the {dressy_name} {verb} too {word} for the {casual_name}."
         ))
     } else {
-        let verb = agreeing(&casual_name, "is", "are");
+        let verb = agreeing(casual_name, "is", "are");
         Some(format!(
             "the {casual_name} {verb} too casual for the {dressy_name}."
         ))

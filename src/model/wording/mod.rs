@@ -17,7 +17,7 @@ pub use advice::advice;
 pub use contributions::{contribution_remarks, phrase};
 
 /// An aspect is praised only from these log-odds on, where a fault in it is unlikely.
-const PRAISEWORTHY: f32 = 3.0;
+const PRAISEWORTHY: f32 = 2.0;
 const MOST_REMARKS: usize = 3;
 
 /// One sentence of an explanation.

@@ -48,7 +48,9 @@ fn colour(mut looks: [Look; 2], verdict: Verdict) -> Option<String> {
     let first_name = with_adjective(Some(first_colour), first.noun());
     let verb = agreeing(&first_name, "is", "are");
     match (first.print(), second.print()) {
-        (None, Some(print)) if first_colour == second_colour => {
+        (None, Some(print))
+            if first_colour == second_colour && second.is("boldness", &["bold print"]) =>
+        {
             let verb = agreeing(first.noun(), "picks", "pick");
             let second_name = with_adjective(Some(print), second.noun());
             Some(format!(

@@ -90,7 +90,7 @@ pub fn fit(
         towers: weights.towers,
         aspects: Aspects {
             constants: weights.constants,
-            scale: calibrate::against_ratings(&judged),
+            scale: calibrate::against_ratings(&judged, options.good_pairs_flagged),
         },
     })
 }
