@@ -44,7 +44,10 @@ fn check_product(simd: Simd, left: &[f32], right: &[f32], depth: usize) {
             assert_eq!(sums[row][column % PANEL], expected, "{simd:?} {depth}");
             let estimate = expected as f32 * rows.steps()[row] * right_step;
             let error = (estimate - dot(values, vector)).abs();
-            assert!(error < 0.025 * depth as f32, "{simd:?} is off by {error}");
+            // No value is over 1, and rounding moves each by at most half a step.
+            let steps = rows.steps()[row] + right_step;
+            assert!(steps < 0.07, "{simd:?} rounds too coarsely");
+            assert!(error < 0.51 * steps * depth as f32, "{simd:?}: {error}");
         }
     }
 }
