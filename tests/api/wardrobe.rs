@@ -1,1 +1,0 @@
-//! Occasions, plans, packing, purchases and taste.
