@@ -14,7 +14,7 @@ struct Arguments {
     /// A shop's export, a folder of photos or a saved catalogue [default: the samples]
     #[arg(requires = "photo_or_id")]
     items: Option<String>,
-    /// The garment
+    /// The garment; me.jpg#top is the top in a photo of a person
     photo_or_id: Option<String>,
     /// How many to find
     #[arg(short, default_value_t = 10)]

@@ -1,11 +1,12 @@
 //! Garments and filters that are named on the command line.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use clap::Args;
 use sartor::{
-    AttributeClassifier, Audience, Catalog, Labels, Photo, Query, Search, SemanticRepresentation,
+    AttributeClassifier, Audience, Catalog, Embedding, FoundGarment, Labels, Likeness, Photo,
+    Query, Search, SemanticRepresentation,
 };
 use serde_json::{Map, Value, json};
 
@@ -73,7 +74,9 @@ impl Filters {
 pub struct Garment {
     pub name: String,
     in_catalog: bool,
-    photo: Option<PathBuf>,
+    photo: Option<Photo<'static>>,
+    /// The embedding of its photo, if it is not an item.
+    embedding: Option<Embedding>,
     pub representation: SemanticRepresentation,
 }
 
@@ -87,29 +90,90 @@ impl Garment {
             name: path.into(),
             in_catalog: false,
             photo: Some(path.into()),
+            embedding: None,
             representation: classifier.describe_with(path, labels)?,
         })
     }
 
-    /// An item if the catalogue has this id, and otherwise a photo.
-    pub fn find(name: &str, catalog: &Catalog, classifier: &AttributeClassifier) -> Result<Self> {
-        let item = catalog.get(name);
-        if item.is_none() && Path::new(name).exists() {
-            return Self::from_photo(name, &Labels::new(), classifier);
-        }
-        let representation = match catalog.representation(name) {
-            Ok(representation) => representation.clone(),
-            Err(error) if item.is_none() => {
-                return Err(format!("{error} (nor is it a file)").into());
-            }
-            Err(error) => return Err(error.into()),
-        };
-        Ok(Self {
+    /// One of the garments in a photo of a person. A page shows it cut out.
+    pub fn from_found(name: &str, found: &FoundGarment) -> Self {
+        Self {
             name: name.into(),
-            in_catalog: true,
-            photo: item.and_then(|item| item.photo()).map(Into::into),
-            representation,
-        })
+            in_catalog: false,
+            photo: Some(found.picture.clone().into()),
+            embedding: Some(found.embedding.clone()),
+            representation: found.representation.clone(),
+        }
+    }
+
+    /// An item if the catalogue has this id, and otherwise a photo. `me.jpg#top` is the top in a
+    /// photo of a person.
+    pub fn find(name: &str, catalog: &Catalog, classifier: &AttributeClassifier) -> Result<Self> {
+        if let Some(item) = catalog.get(name) {
+            return Ok(Self {
+                name: name.into(),
+                in_catalog: true,
+                photo: item.photo().map(Photo::from),
+                embedding: None,
+                representation: catalog.representation(name)?.clone(),
+            });
+        }
+        if Path::new(name).exists() {
+            let embedding = classifier.embed_garment(name, None)?;
+            let described = classifier.describe_embedding(&embedding, &Labels::new());
+            return Ok(Self {
+                name: name.into(),
+                in_catalog: false,
+                photo: Some(name.into()),
+                representation: described.map_err(|error| format!("{name}: {error}"))?,
+                embedding: Some(embedding),
+            });
+        }
+        if let Some((path, role)) = name.rsplit_once('#')
+            && Path::new(path).exists()
+        {
+            let outfit = classifier.describe_outfit(path)?;
+            let found = outfit
+                .garment(role)
+                .ok_or(format!("{path}: it shows no {role}"))?;
+            return Ok(Self::from_found(name, found));
+        }
+        let unknown = catalog.representation(name).map(drop).unwrap_err();
+        Err(format!("{unknown} (nor is it a file)").into())
+    }
+
+    /// As [`find`](Self::find) for each name, but a photo of a person stands for all that they wear.
+    pub fn find_all(
+        names: &[String],
+        catalog: &Catalog,
+        classifier: &AttributeClassifier,
+    ) -> Result<Vec<Self>> {
+        let mut garments = Vec::new();
+        for name in names {
+            if catalog.get(name).is_some() || !Path::new(name).exists() {
+                garments.push(Self::find(name, catalog, classifier)?);
+                continue;
+            }
+            let found = classifier.describe_outfit(name)?.garments;
+            if let [only] = &found[..] {
+                garments.push(Self::from_found(name, only));
+                continue;
+            }
+            for garment in &found {
+                garments.push(Self::from_found(
+                    &format!("{name}#{}", garment.role()),
+                    garment,
+                ));
+            }
+        }
+        Ok(garments)
+    }
+
+    pub fn likeness(&self) -> Likeness<'_> {
+        match &self.embedding {
+            Some(embedding) => Likeness::Photo(embedding, &self.representation),
+            None => self.query().into(),
+        }
     }
 
     pub fn query(&self) -> Query<'_> {
@@ -133,8 +197,7 @@ impl Garment {
 
     /// The garment as `Report::garments` takes it.
     pub fn card(&self) -> (&str, Option<Photo<'_>>, &SemanticRepresentation) {
-        let photo = self.photo.as_ref().map(Photo::from);
-        (self.short_name(), photo, &self.representation)
+        (self.short_name(), self.photo.clone(), &self.representation)
     }
 
     pub fn json(&self) -> Value {

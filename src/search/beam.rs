@@ -1,26 +1,15 @@
 //! Chooses one item of each role from short lists of candidates, by beam search.
 //!
-//! An outfit's merit is mostly how well its items suit the garments that it is built around. How
-//! well the added items suit each other counts for less, but no two of them may clash.
+//! The roles are filled one at a time, and after each only the best few partial outfits are kept.
+//! Leaving a role out is one more choice at its step, so the work grows in step with the roles.
 
+use super::merit::{Totals, pair_merit};
 use super::recommender::Place;
 use super::{Recommender, Search};
-use crate::model::{Probe, Verdict};
 
-/// The weight of the added items' affinity for each other, against 1 for the given garments.
-const MUTUAL_WEIGHT: f32 = 0.4;
 /// What an item loses for being in an earlier outfit of the list, and for looking like one that is.
 const REUSE_PENALTY: f32 = 3.0;
 const LOOKALIKE_PENALTY: f32 = 0.7;
-
-/// What a pair loses for its verdict, in log-odds.
-pub(super) fn verdict_penalty(verdict: Verdict) -> f32 {
-    match verdict {
-        Verdict::Good => 0.0,
-        Verdict::Passable => 3.0,
-        Verdict::Clash => 9.0,
-    }
-}
 
 /// How much an outfit needs a role.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,26 +42,6 @@ impl Step {
     fn lowest_price(&self) -> f64 {
         let prices = self.choices.iter().map(|choice| choice.price);
         prices.reduce(f64::min).unwrap_or(0.0)
-    }
-}
-
-/// The sums from which an outfit's merit is worked out.
-#[derive(Clone, Copy, Default)]
-struct Totals {
-    items: usize,
-    own_merit: f32,
-    mutual_merit: f32,
-    price: f64,
-    /// The wanted roles that were left out.
-    missing: usize,
-}
-
-impl Totals {
-    /// These are means, so that outfits of different sizes compare.
-    fn merit(&self) -> f32 {
-        let pairs = self.items * self.items.saturating_sub(1) / 2;
-        let own = self.own_merit / self.items.max(1) as f32;
-        own + MUTUAL_WEIGHT * self.mutual_merit / pairs.max(1) as f32
     }
 }
 
@@ -376,32 +345,10 @@ impl<'a> Beam<'a> {
             && let Ok(probe) = self.within.model.probe(own.role, latent, first.place.role)
         {
             for (merit, other) in row.iter_mut().zip(choices) {
-                *merit = self.pair_merit(own, &probe, other.place);
+                *merit = pair_merit(self.within, self.search, own, &probe, other.place);
             }
         }
         self.rows[pick.step][pick.choice][step] = Some(row);
-    }
-
-    fn pair_merit(&self, own: Place, probe: &Probe, other: Place) -> Option<f32> {
-        let within = self.within;
-        if !self.search.allow_any_audience && !within.summary.audiences.is_empty() {
-            let item = within.item_at(own.role, own.slot);
-            if !within.audiences_agree(item, within.item_at(other.role, other.slot)) {
-                return None;
-            }
-        }
-        let latent = within.shelves[other.role].latent(other.slot);
-        let verdict = probe.score(latent).verdict;
-        let mut is_allowed = verdict != Verdict::Clash || self.search.allow_clashes;
-        let mut merit = probe.affinity.of(latent);
-        if let Some(preference) = &self.search.preference {
-            let first = within.garment_at(own.role, own.slot);
-            let second = within.garment_at(other.role, other.slot);
-            is_allowed = is_allowed || preference.excuses(&within.model, &first, &second);
-            merit += preference.pair_term(&first, &second) / MUTUAL_WEIGHT;
-        }
-        // Only the affinity is to be lightened by the weight, so the rest is divided by it here.
-        is_allowed.then_some(merit - verdict_penalty(verdict) / MUTUAL_WEIGHT)
     }
 }
 

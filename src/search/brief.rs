@@ -2,18 +2,22 @@
 
 use std::sync::Arc;
 
-use super::beam::{Beam, Choice, Need, Step, verdict_penalty};
+use super::beam::{Beam, Choice, Need, Step};
 use super::clause::{Clause, Rules, goes_under_layers};
 use super::condition::Interval;
 use super::field::Field;
 use super::filter::Selections;
 use super::index::{FieldIndex, Slots};
+use super::merit::verdict_penalty;
 use super::ranking::ListShape;
 use super::recommend::Hunt;
 use super::recommender::{Place, Resolved};
 use super::{Recommender, Search, is_layer};
 use crate::error::Result;
 use crate::schema::OutfitShape;
+
+/// Categories of top that are too thick to go under a cardigan.
+const THICK_TOPS: [&str; 3] = ["sweater", "sweatshirt", "hoodie"];
 
 /// A role that would help to make an outfit whole.
 #[derive(Clone, Copy, PartialEq)]
@@ -80,13 +84,17 @@ impl<'a> Brief<'a> {
     ) -> Result<()> {
         let mut clause = rules.clause(role)?;
         if self.given.iter().any(|own| own.role == role) {
-            // This is the top that goes under a given layer, so it must not be another layer.
-            clause = Clause::All(vec![clause, Clause::flag(Field::Layer).negated()]);
+            // This is the top that goes under a given layer.
+            let category = Field::Attribute("category".into());
+            let is_thick = Clause::Has(category, THICK_TOPS.map(String::from).into());
+            let will_not_do = Clause::Any(vec![Clause::flag(Field::Layer), is_thick]);
+            clause = Clause::All(vec![clause, will_not_do.negated()]);
         }
+        let bands = self.price_bands(role, clause, selections);
         let mut shape = ListShape::of(self.search);
-        shape.length = depth / 2;
-        shape.candidates = depth;
-        for allowed in self.price_bands(role, clause, selections) {
+        shape.candidates = depth.div_ceil(bands.len());
+        shape.length = shape.candidates / 2;
+        for allowed in bands {
             let hunt = self
                 .within
                 .hunt(&self.given, role, allowed, self.search, shape)?;
@@ -108,7 +116,10 @@ impl<'a> Brief<'a> {
             return vec![allowed];
         };
         let prices = self.prices(field, role);
-        let allowed_prices = allowed.iter().map(|slot| prices.numbers[slot]);
+        let allowed_prices = allowed
+            .to_vec()
+            .into_iter()
+            .map(|slot| prices.numbers[slot]);
         let lowest = allowed_prices.fold(f64::INFINITY, f64::min);
         let slack = self.budget - lowest;
         let mut bands = Vec::new();

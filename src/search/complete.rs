@@ -9,6 +9,7 @@ use super::filter::Selections;
 use super::recommender::{Place, Resolved};
 use super::{Completion, Query, Rank, Recommender, Search};
 use crate::error::{Error, Result};
+use crate::model::Score;
 
 /// The specialised options of a [`Search`] that completion reads.
 pub(super) const OPTIONS: [&str; 5] = [
@@ -120,7 +121,7 @@ impl Recommender {
             };
             let role = first.role;
             let allowed = self.select(role, &rules.clause(role)?);
-            let mut slots: Vec<usize> = allowed.iter().collect();
+            let mut slots = allowed.to_vec();
             slots.retain(|&slot| self.passes_closures(search, role, slot));
             let stride = slots.len().div_ceil(STARTING_ITEMS).max(1);
             for slot in slots.into_iter().step_by(stride) {
@@ -224,12 +225,15 @@ impl Recommender {
         })
     }
 
-    fn pair_scores(&self, garments: &[Resolved]) -> Result<Vec<crate::model::Score>> {
+    fn pair_scores(&self, garments: &[Resolved]) -> Result<Vec<Score>> {
         let mut scores = Vec::new();
         for (position, first) in garments.iter().enumerate() {
             for second in &garments[position + 1..] {
-                let probe = self.model.probe(first.role, &first.latent, second.role)?;
-                scores.push(probe.score(&second.latent));
+                let roles = [first.role, second.role];
+                scores.push(
+                    self.model
+                        .score_latents(roles, [&first.latent, &second.latent])?,
+                );
             }
         }
         Ok(scores)

@@ -132,10 +132,6 @@ impl Recommender {
         Ok(allowed)
     }
 
-    pub(super) fn allows(&self, filter: &Filter, role: usize, slot: usize) -> bool {
-        filter.allows(role, slot)
-    }
-
     pub(super) fn resolve_all<'a>(&'a self, queries: &[Query<'a>]) -> Result<Vec<Resolved<'a>>> {
         queries.iter().map(|&query| self.resolve(query)).collect()
     }

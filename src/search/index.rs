@@ -60,8 +60,18 @@ impl Slots {
         &self.words
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = usize> {
-        (0..self.total).filter(|&slot| self.contains(slot))
+    /// The slots in the set, in order.
+    pub fn to_vec(&self) -> Vec<usize> {
+        let mut slots = Vec::new();
+        for (position, &word) in self.words.iter().enumerate() {
+            let mut bits = word;
+            while bits != 0 {
+                slots.push(position * WORD + bits.trailing_zeros() as usize);
+                // This clears the lowest bit.
+                bits &= bits - 1;
+            }
+        }
+        slots
     }
 }
 

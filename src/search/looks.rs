@@ -30,7 +30,7 @@ const SPARE_CANDIDATES: usize = 16;
 /// How much a showing in a later look counts, against 1 for a first look.
 const LATER_LOOK: f32 = 0.3;
 /// At full spread, the handicap of an item that has had its fair share of showings.
-const HANDICAP: f32 = 3.0;
+const HANDICAP: f32 = 4.5;
 
 /// The settings of [`Recommender::looks`].
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -14,6 +14,7 @@ mod field;
 mod filter;
 mod index;
 mod looks;
+mod merit;
 mod options;
 mod page;
 mod pool;

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Condition;
-pub(super) use super::field::has_element;
 use crate::catalog::Item;
 use crate::error::{Error, Result, require};
 use crate::facts::Audience;

@@ -14,7 +14,7 @@ use crate::representation::SemanticRepresentation;
 
 /// At full variety, what an item loses for the better items that share its colour, and again for
 /// those that share its category. It grows with the logarithm of their number.
-const REPEAT_PENALTY: f32 = 0.3;
+const REPEAT_PENALTY: f32 = 0.15;
 /// What an item loses once its kind has filled its share of the list.
 const OVERFLOW_PENALTY: f32 = 4.0;
 /// An item whose term for the wearer's taste is below this is disliked.

@@ -325,7 +325,7 @@ impl Recommender {
                 Ok(Resolved {
                     subject: Subject::of_garment(garment),
                     role: aligned.role,
-                    latent: self.model.encode(&aligned).into(),
+                    latent: self.model.encode_query(&aligned).into(),
                     place: None,
                 })
             }

@@ -1,10 +1,12 @@
 //! Recommendations, replacements and similar items.
 
 mod changes;
+mod examples;
 mod filters;
 mod ranking;
 mod replacements;
 mod rules;
+mod server;
 mod similar;
 
 use sartor::{
@@ -99,9 +101,12 @@ fn scan<'a>(shop: &'a Recommender, top: &str, keep: impl Fn(&Item) -> bool) -> V
     scored.iter().take(10).map(|own| own.id).collect()
 }
 
-/// The best ten, with no variety.
+/// The best ten for anyone, in stock or not, with no variety.
 fn exact() -> Search {
-    Search::best(10).variety(0.0)
+    Search::best(10)
+        .variety(0.0)
+        .allow_any_audience(true)
+        .allow_unavailable(true)
 }
 
 /// A random unit vector, as an encoder might make of a photo.

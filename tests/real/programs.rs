@@ -1,6 +1,7 @@
 //! The crate's output in other programs: a browser and a vector database.
 
 use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::process::Command;
 
 use sartor::{Recommender, Report, Search};
@@ -17,93 +18,94 @@ fn output(command: &mut Command) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
+/// Replaces the page's text with what a reader would see of it.
+const PROBE: &str = "<script>onload = () => {
+    const all = selector => [...document.querySelectorAll(selector)];
+    const loaded = all('img').map(image => image.naturalWidth > 0);
+    document.body.textContent = [loaded, all('td[title]').length, all('h3')[0].firstChild.length].join(' ');
+}</script>";
+
 #[test]
 #[ignore = "needs chromium on the PATH"]
 fn the_page_shows_its_photos_and_runs_no_name() {
-    let (folder, catalog) = (
-        tempfile::tempdir().unwrap(),
-        support::wardrobe(MODEL.schema(), &["top", "bottom"], 1, 0),
-    );
-    let (name, [top, bottom]) = (
-        "\"><img src=x onerror=alert(1)>",
-        ["top-0", "bottom-0"].map(|id| catalog.representation(id).unwrap()),
-    );
-    let (explanation, photo) = (MODEL.explain(top, bottom).unwrap(), || {
-        Some(support::path("assets/samples/white-shirt.jpg").into())
-    });
+    let catalog = support::wardrobe(MODEL.schema(), &["top", "bottom"], 1, 0);
+    let top = catalog.representation("top-0").unwrap();
+    let bottom = catalog.representation("bottom-0").unwrap();
+    let name = "\"><img src=x onerror=alert(1)>";
+    let photo = Some(support::path("assets/samples/white-shirt.jpg").into());
+    let explanation = MODEL.explain(top, bottom).unwrap();
     let page = Report::new("Page")
-        .garments([(name, photo(), top), ("Jeans", photo(), bottom)])
+        .garments([(name, photo.clone(), top), ("Jeans", photo, bottom)])
         .explanation(&explanation)
         .to_html();
-    let probe = "<script>onload = () => { const all = s => [...document.querySelectorAll(s)];
-        document.body.textContent = [all('img').map(i => i.naturalWidth > 0), all('td[title]').length, all('h3')[0].firstChild.length].join(' ') }</script>";
+    let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("page.html");
-    std::fs::write(&path, page + probe).unwrap();
+    std::fs::write(&path, page + PROBE).unwrap();
 
     let mut browser = Command::new("chromium");
-    browser.args(
-        "--headless --disable-gpu --no-first-run --disable-background-networking --disable-component-update --dump-dom"
-            .split(' '),
-    );
-    browser
-        .args((path.metadata().unwrap().uid() == 0).then_some("--no-sandbox"))
-        .arg(format!("--user-data-dir={}", folder.path().display()));
-    let (seen, expected) = (
-        output(browser.arg(path)),
-        format!(
-            "<body>true,true {} {}</body>",
-            explanation.contributions.len(),
-            name.len() + 1
-        ),
-    );
+    browser.args([
+        "--headless",
+        "--disable-gpu",
+        "--no-first-run",
+        "--dump-dom",
+    ]);
+    browser.args([
+        "--disable-background-networking",
+        "--disable-component-update",
+    ]);
+    browser.arg(format!("--user-data-dir={}", folder.path().display()));
+    // Chromium's sandbox does not start as root.
+    if path.metadata().unwrap().uid() == 0 {
+        browser.arg("--no-sandbox");
+    }
+    let seen = output(browser.arg(path));
+    let cells = explanation.contributions.len();
+    let expected = format!("<body>true,true {cells} {}</body>", name.len() + 1);
     assert!(seen.contains(&expected), "{seen}");
 }
 
-/// Runs the SQL that the docs give.
+fn psql(folder: &Path, sql: &str, id: &str) -> String {
+    std::fs::write(folder.join("run.sql"), sql).unwrap();
+    let mut psql = Command::new("psql");
+    psql.args(["-qAtX", "-v", "ON_ERROR_STOP=1", "-f", "run.sql"]);
+    output(psql.current_dir(folder).args(["-v", &format!("id={id}")]))
+}
+
+/// Runs the SQL that the manual gives.
 #[test]
-#[ignore = "needs psql, and the PG variables of a scratch server with pgvector"]
+#[ignore = "needs the servers of .ci/postgres"]
 fn pgvector_finds_the_same_top_ten() {
-    let shop = Recommender::new(
-        &MODEL,
-        support::wardrobe(MODEL.schema(), &["top", "bottom"], 2000, 0),
-    )
-    .unwrap();
-    let (folder, docs) = (
-        tempfile::tempdir().unwrap(),
-        include_str!("../../docs/search.md"),
-    );
+    let catalog = support::wardrobe(MODEL.schema(), &["top", "bottom"], 1000, 0);
+    let shop = Recommender::new(&MODEL, catalog).unwrap();
+    let folder = tempfile::tempdir().unwrap();
     shop.export_vectors(folder.path().join("vectors.jsonl"))
         .unwrap();
-    let blocks: Vec<_> = docs
-        .split("```sql")
-        .skip(1)
+
+    let manual = include_str!("../../docs/postgres.md");
+    let (_, section) = manual.split_once("## Your own SQL").unwrap();
+    let blocks = section.split("```sql").skip(1);
+    let blocks: Vec<&str> = blocks
         .filter_map(|block| block.split("```").next())
         .collect();
-    let psql = |sql: &str, id: &str| {
-        std::fs::write(folder.path().join("run.sql"), sql).unwrap();
-        output(Command::new("psql").current_dir(folder.path()).args([
-            "-qAtX",
-            "-v",
-            "ON_ERROR_STOP=1",
-            "-v",
-            &format!("id={id}"),
-            "-f",
-            "run.sql",
-        ]))
-    };
-    psql(blocks[0], "");
-    for id in ["top-0", "top-77", "top-1999"] {
-        let (theirs, ours) = (
-            psql(blocks[1], id),
-            shop.recommend(id, &Search::best(10)).unwrap(),
-        );
-        let theirs: Vec<_> = theirs
+    psql(folder.path(), blocks[0], "");
+    for id in ["top-0", "top-77", "top-999"] {
+        let rows = psql(folder.path(), blocks[1], id);
+        let theirs: Vec<_> = rows
             .lines()
-            .filter_map(|line| line.split('|').next())
+            .filter_map(|row| row.split('|').next())
             .collect();
-        assert_eq!(
-            theirs,
-            Vec::from_iter(ours.iter().map(|found| found.item.id()))
-        );
+        let ours = shop
+            .recommend(
+                id,
+                &Search::best(10)
+                    .variety(0.0)
+                    .allow_lone_layers(true)
+                    .allow_any_audience(true)
+                    .allow_unavailable(true),
+            )
+            .unwrap();
+        let ours: Vec<_> = ours.iter().map(|found| found.item.id()).collect();
+        assert_eq!(theirs.len(), 10);
+        assert_eq!(theirs, ours);
     }
 }

@@ -72,7 +72,7 @@ impl Database {
             own: subject.item.map(Item::id),
         };
 
-        let probe = model.probe(garment.role, &model.encode(&garment), role)?;
+        let probe = model.probe(garment.role, &model.encode_query(&garment), role)?;
         let mut ranking = Ranking::new(vec![probe], ListShape::of(search));
         while let Some(pass) = ranking.next_pass() {
             let found = snapshot.answer(&scope, &ranking, &pass)?;

@@ -156,10 +156,12 @@ pub(super) const ITEM_COLUMNS: &str = "id, role, attributes, embedding, details"
 /// As much of an item as a query needs. `schema` is the model's.
 pub(super) fn read_item(row: &postgres::Row, schema: &Schema) -> Result<Item> {
     let details: Details = from_json(row.try_get("details")?)?;
-    let mut item = Item::new(row.try_get::<_, &str>("id")?).with_facts(details.facts);
+    let mut item = Item::new(row.try_get::<_, &str>("id")?);
     for (name, value) in details.columns {
         item = item.with_metadata(name, value);
     }
+    // A column can set a fact, so the stored facts come after the columns.
+    item = item.with_facts(details.facts);
     if let Some(values) = row.try_get::<_, Option<Vector>>("embedding")? {
         let Some(tower) = details.tower else {
             return Err(Error::Database("a row's embedding names no encoder".into()));

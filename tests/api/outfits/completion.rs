@@ -58,7 +58,7 @@ proptest! {
         let mut possible = outfits_of(&[body, &["shoes", "bag"]].concat());
         possible.retain(|outfit| outfit.iter().any(|id| id == start) && !has_clash(&shop, outfit));
 
-        let found = shop.complete([start], &Search::best(3).allow_lone_layers(true)).unwrap();
+        let found = shop.complete([start], &Search::best(3).allow_lone_layers(true).allow_any_audience(true).allow_unavailable(true)).unwrap();
         let mut seen = Vec::new();
         for completion in &found {
             let mut ids = whole(&[start], completion);
@@ -100,6 +100,7 @@ fn completion_follows_the_filters_and_the_required_roles() {
         .having("stock", "yes")
         .condition("shoes:department=women".parse().unwrap())
         .require("outerwear")
+        .allow_any_audience(true)
         .allow_clashes(true);
     let found = shop.complete(["bottom-1"], &search).unwrap();
     assert_eq!(found.len(), 5);

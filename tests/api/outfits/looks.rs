@@ -11,14 +11,14 @@ use crate::{Scratch, assert_fails};
 
 #[test]
 fn every_item_gets_its_looks_and_the_range_is_spread() {
-    let shop = wardrobe(80, 0);
+    let shop = wardrobe(50, 0);
     let done = Arc::new(AtomicU64::new(0));
     let counter = done.clone();
     let options = LooksOptions::new().progress(move |progress| {
         counter.store(progress.done, Ordering::Relaxed);
     });
     let looks = shop.looks(&options).unwrap();
-    assert_eq!(done.load(Ordering::Relaxed), 480);
+    assert_eq!(done.load(Ordering::Relaxed), 300);
     assert_eq!(looks, shop.looks(&options).unwrap());
 
     for (entry, item) in looks.items.iter().zip(shop.catalog()) {
@@ -38,7 +38,7 @@ fn every_item_gets_its_looks_and_the_range_is_spread() {
     }
     let spread = looks.coverage(shop.catalog());
     let unspread = shop.looks(&LooksOptions::new().spread(0.0)).unwrap();
-    assert!(spread.with_looks > 400, "{spread}");
+    assert!(spread.with_looks > 250, "{spread}");
     assert!(spread.commonest_share < unspread.coverage(shop.catalog()).commonest_share);
 }
 

@@ -27,7 +27,9 @@ fn recommendations_are_exact_singly_in_batches_and_from_threads() {
             .is_empty()
     );
     assert_eq!(
-        shop.recommend("top-0", &super::everything()).unwrap().len(),
+        shop.recommend("top-0", &exact().k(usize::MAX).allow_clashes(true))
+            .unwrap()
+            .len(),
         1200
     );
 }

@@ -17,7 +17,9 @@ fn similar_items_are_those_whose_photos_are_nearest() {
     let shop = shop_of(items);
     let query = shop.catalog().get("top-4").unwrap().embedding().unwrap();
 
-    let in_stock = Search::best(5).having("stock", "yes");
+    let in_stock = Search::best(5)
+        .having("stock", "yes")
+        .allow_any_audience(true);
     let mut expected = nearest(&shop, query);
     expected.retain(|item| item.metadata("stock") == Some("yes"));
     let of_any_role: Vec<_> = expected.iter().map(|item| item.id()).take(5).collect();
@@ -27,7 +29,14 @@ fn similar_items_are_those_whose_photos_are_nearest() {
     let other_tops: Vec<_> = expected.iter().map(|item| item.id()).take(5).collect();
     assert_eq!(ids(&shop.similar("top-4", &in_stock).unwrap()), other_tops);
     assert_eq!(
-        shop.similar("top-4", &Search::best(1000)).unwrap().len(),
+        shop.similar(
+            "top-4",
+            &Search::best(1000)
+                .allow_any_audience(true)
+                .allow_unavailable(true)
+        )
+        .unwrap()
+        .len(),
         299
     );
 }
