@@ -35,7 +35,6 @@ pub use embedding::Embedding;
 use kernel::AnyOps;
 pub use kernel::Kernel;
 use loading::LoadOnce;
-#[allow(unused_imports)]
 pub(crate) use patches::{Encoded, PatchTokens, TokenRequest};
 use siglip::ImageModel;
 pub(crate) use stream::Prepared;

@@ -3,8 +3,6 @@
 //! The tower cuts an image into a grid of square patches, and carries a vector for each of them,
 //! its token, through its layers. The embedding pools those of the last layer.
 
-#![allow(dead_code)]
-
 use super::embedding::Embedding;
 
 /// Which tokens to keep, and for which images.
