@@ -3,6 +3,7 @@
 //! A scan is bound by memory and by multiplication, so a first pass works on bytes, which are a
 //! quarter of the size. Whatever that pass cannot rule out is scored again in `f32`.
 
+mod gates;
 mod request;
 mod scan;
 #[cfg(test)]

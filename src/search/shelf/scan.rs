@@ -1,12 +1,16 @@
 //! One thread's pass over some blocks, for several requests at once.
 
-use super::request::{Gate, Leaders, Ranked, Request};
+use super::gates::Gates;
+use super::request::{Leaders, Ranked, Request};
 use crate::math;
 use crate::search::block::{Block, Estimate, RoundedQueries};
 use crate::simd::{PANEL, Simd, Sums, prefetch};
 
 /// Up to this many candidates in a panel, scoring each exactly is cheaper than a gate's bytes.
 const FEW_CANDIDATES: u32 = 3;
+
+/// Multiplying one gate alone costs about as much as multiplying this many together.
+const GATES_PER_LONE_GATE: usize = 4;
 
 /// Candidates are scored exactly once this many are waiting.
 const WAITING: usize = 12;
@@ -36,11 +40,10 @@ struct Candidate {
 struct Lookup<'a> {
     request: &'a Request<'a>,
     leaders: Leaders<'a>,
-    /// The number of its gate among the rounded gates.
-    gate_number: usize,
-    /// These two hold for the current block.
+    /// The number of its gate, if it has one.
+    gate_number: Option<usize>,
+    /// This holds for the current block.
     estimate: Estimate,
-    gate_estimate: Estimate,
 }
 
 pub struct Scan<'a, Accept> {
@@ -48,13 +51,15 @@ pub struct Scan<'a, Accept> {
     /// Says whether a request, by its number here, may have a slot.
     accept: Accept,
     queries: RoundedQueries<'a>,
-    gates: RoundedQueries<'a>,
+    gates: Gates<'a>,
     lookups: Vec<Lookup<'a>>,
     /// For each request, a product that a vector must exceed to have a chance.
     bounds: Vec<i32>,
     /// For each request, its products with the current panel, and which exceed its bound.
     sums: Vec<Sums>,
     marks: Vec<u32>,
+    /// The requests that have a candidate in the current panel.
+    marked: Vec<usize>,
     /// These wait to be scored exactly, while their vectors are fetched from memory.
     waiting: Vec<Candidate>,
 }
@@ -62,7 +67,7 @@ pub struct Scan<'a, Accept> {
 impl<'a, Accept: Fn(usize, usize) -> bool> Scan<'a, Accept> {
     pub fn new(simd: Simd, requests: &'a [Request<'a>], accept: Accept) -> Self {
         let mut queries = RoundedQueries::default();
-        let mut gates = RoundedQueries::default();
+        let mut gates = Gates::default();
         let mut lookups = Vec::with_capacity(requests.len());
         for request in requests {
             queries.push(simd, request.vector);
@@ -70,9 +75,8 @@ impl<'a, Accept: Fn(usize, usize) -> bool> Scan<'a, Accept> {
             lookups.push(Lookup {
                 request,
                 leaders: Leaders::new(request),
-                gate_number: gate.map_or(0, |gate| gates.push(simd, gate.vector)),
+                gate_number: gate.map(|gate| gates.push(simd, gate)),
                 estimate: Estimate::default(),
-                gate_estimate: Estimate::default(),
             });
         }
         Self {
@@ -84,6 +88,7 @@ impl<'a, Accept: Fn(usize, usize) -> bool> Scan<'a, Accept> {
             bounds: vec![0; requests.len()],
             sums: vec![[0; PANEL]; requests.len()],
             marks: vec![0; requests.len()],
+            marked: Vec::new(),
             waiting: Vec::with_capacity(WAITING + PANEL),
         }
     }
@@ -93,10 +98,8 @@ impl<'a, Accept: Fn(usize, usize) -> bool> Scan<'a, Accept> {
         for (number, lookup) in self.lookups.iter_mut().enumerate() {
             lookup.estimate = block.estimate(&self.queries, number);
             self.bounds[number] = lookup.estimate.product_below(lookup.leaders.floor());
-            if lookup.request.gate.is_some() {
-                lookup.gate_estimate = block.estimate(&self.gates, lookup.gate_number);
-            }
         }
+        self.gates.enter(block);
         let count = stretch.latents.len() / stretch.width;
         for panel in 0..count.div_ceil(PANEL) {
             let first_slot = stretch.first_slot + panel * PANEL;
@@ -111,12 +114,16 @@ impl<'a, Accept: Fn(usize, usize) -> bool> Scan<'a, Accept> {
                 .mark_greater(&self.sums, &self.bounds, &mut self.marks);
             // The last panel is padded with vectors that do not exist.
             let existing = u32::MAX >> (PANEL - PANEL.min(count - panel * PANEL));
-            for number in 0..self.marks.len() {
-                if self.marks[number] != 0 {
-                    let allowed = allowed_from(self.lookups[number].request, first_slot);
-                    let candidates = self.marks[number] & allowed & existing;
-                    self.enqueue(stretch, panel, number, candidates);
+            self.marked.clear();
+            for (number, marks) in self.marks.iter_mut().enumerate() {
+                if *marks != 0 {
+                    *marks &= existing & allowed_from(self.lookups[number].request, first_slot);
+                    self.marked.push(number);
                 }
+            }
+            self.apply_gates(block, panel);
+            for index in 0..self.marked.len() {
+                self.enqueue(stretch, panel, self.marked[index]);
             }
         }
         self.score_waiting(stretch);
@@ -127,14 +134,38 @@ impl<'a, Accept: Fn(usize, usize) -> bool> Scan<'a, Accept> {
         lookups.map(|lookup| lookup.leaders.finish()).collect()
     }
 
-    /// Adds the columns of a panel that `candidates` marks to those that are waiting.
-    fn enqueue(&mut self, stretch: &Stretch, panel: usize, number: usize, mut candidates: u32) {
-        let lookup = &self.lookups[number];
-        if let Some(gate) = &lookup.request.gate
-            && candidates.count_ones() > FEW_CANDIDATES
-        {
-            candidates &= self.may_pass(gate, stretch.block, panel, lookup);
+    /// Unmarks the candidates whose bytes show that they fail their request's gate. While few
+    /// slots pass a gate, its list stays short, so nearly every slot is a candidate.
+    fn apply_gates(&mut self, block: &Block, panel: usize) {
+        let mut crowded = 0;
+        for &number in &self.marked {
+            crowded += usize::from(self.marks[number].count_ones() > FEW_CANDIDATES);
         }
+        if crowded == 0 {
+            return;
+        }
+        let all_at_once = crowded * GATES_PER_LONE_GATE >= self.gates.count();
+        if all_at_once {
+            self.gates
+                .test(self.simd, block, panel, 0..self.gates.count());
+        }
+        for &number in &self.marked {
+            let Some(gate) = self.lookups[number].gate_number else {
+                continue;
+            };
+            if !all_at_once {
+                if self.marks[number].count_ones() <= FEW_CANDIDATES {
+                    continue;
+                }
+                self.gates.test(self.simd, block, panel, gate..gate + 1);
+            }
+            self.marks[number] &= self.gates.may_pass(gate);
+        }
+    }
+
+    /// Adds a request's marked columns of the panel to the candidates that are waiting.
+    fn enqueue(&mut self, stretch: &Stretch, panel: usize, number: usize) {
+        let mut candidates = self.marks[number];
         if self.waiting.len() >= WAITING {
             self.score_waiting(stretch);
         }
@@ -173,23 +204,6 @@ impl<'a, Accept: Fn(usize, usize) -> bool> Scan<'a, Accept> {
                 self.bounds[number] = lookup.estimate.product_below(lookup.leaders.floor());
             }
         }
-    }
-
-    /// A bit for each vector of the panel whose bytes do not rule out that it passes the gate.
-    fn may_pass(&self, gate: &Gate, block: &Block, panel: usize, lookup: &Lookup) -> u32 {
-        let mut sums = [[0; PANEL]; 2];
-        block
-            .columns
-            .multiply(panel, &self.gates.rows, lookup.gate_number, &mut sums[..1]);
-        sums[1] = sums[0];
-        let bounds = [
-            lookup.gate_estimate.product_below(gate.range.start),
-            lookup.gate_estimate.product_above(gate.range.end),
-        ];
-        let mut marks = [0; 2];
-        self.simd.mark_greater(&sums, &bounds, &mut marks);
-        let [high_enough, too_high] = marks;
-        high_enough & !too_high
     }
 }
 
