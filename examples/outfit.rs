@@ -156,10 +156,7 @@ fn outfit(arguments: Arguments) -> Result {
     let day = dressing.day(0, 1)?;
     let search = shopping.filters.search(arguments.k)?;
     let (classifier, _, shop) = shopping.open(arguments.items.clone())?;
-    let mut garments = Vec::new();
-    for name in &arguments.photo_or_id {
-        garments.push(Garment::find(name, shop.catalog(), &classifier)?);
-    }
+    let garments = Garment::find_all(&arguments.photo_or_id, shop.catalog(), &classifier)?;
     let request = Request {
         shop: &shop,
         garments: &garments,

@@ -90,6 +90,10 @@ pub(super) fn occasion_cost(piece: &Piece, day: &Day) -> Cost {
         if !suitability.is_occasion_stated() {
             chance = with_common_sense(chance, piece.nature, occasion);
         }
+        // In the cold, a coat that is not quite right for the occasion still beats a thin jacket.
+        if day.is_cold() && piece.nature == Nature::HeavyCoat {
+            chance = chance.max(DOUBTFUL);
+        }
         return suiting_cost(piece, chance);
     }
     // Nothing was asked for, so nothing falls short. Still, swimwear is not what was meant.
@@ -140,7 +144,7 @@ pub(super) fn weather_cost(piece: &Piece, day: &Day, covered: bool) -> Cost {
             chance = chance.min(WRONG);
         }
         if day.is_cold() && piece.nature == Nature::LightJacket {
-            chance = chance.min(DOUBTFUL);
+            chance = chance.min(WRONG);
         }
     }
     let mut cost = suiting_cost(piece, chance);

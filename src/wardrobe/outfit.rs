@@ -61,6 +61,22 @@ pub struct Missing {
     pub worn_instead: Option<String>,
 }
 
+impl Missing {
+    /// What is lacking when a top or a dress has to be worn two days running.
+    pub(super) fn another(piece: &Piece, day: &Day) -> Self {
+        let role = piece.garment.role();
+        let mut need = format!("another {role}");
+        if let Some(occasion) = day.occasion {
+            need += &format!(" for {}", occasion.phrase());
+        }
+        Self {
+            role: role.into(),
+            need,
+            worn_instead: None,
+        }
+    }
+}
+
 impl fmt::Display for Missing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.need)
@@ -182,6 +198,9 @@ fn missing(closet: &Closet, day: &Day, draft: &Draft) -> Vec<Missing> {
             need += " to go with the rest";
         }
         if has_clash || !unmet.is_empty() {
+            if member.piece < closet.given {
+                need += &format!(", in place of the {}", piece.garment.noun());
+            }
             missing.push(Missing {
                 role: role.into(),
                 need,

@@ -5,7 +5,9 @@ use crate::catalog::{Catalog, Item};
 use crate::report::Report;
 
 /// A page shows this many of the outfits that a purchase adds.
-const OUTFITS_OF_A_PURCHASE: usize = 3;
+const OUTFITS_OF_A_PURCHASE: usize = 2;
+/// A page shows this many of the items that a person should like most.
+const FAVOURITES: usize = 5;
 
 /// The catalogue's item for each chosen garment, with its caption.
 fn cards<'a>(chosen: &[Chosen], catalog: &'a Catalog) -> Vec<(&'a Item, String)> {
@@ -75,7 +77,7 @@ impl Report {
         }
         scored.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut favourites = Vec::new();
-        for (item, score) in scored.into_iter().take(6) {
+        for (item, score) in scored.into_iter().take(FAVOURITES) {
             favourites.push((item, format!("taste {score:+.1}")));
         }
         self.items(&format!("This person {taste}"), favourites)

@@ -119,8 +119,15 @@ impl Plan {
             missing: Vec::new(),
         };
         let mut pieces = Vec::new();
+        let mut last_lead = None;
         for (&day, draft) in days.iter().zip(drafts) {
-            let outfit = DayOutfit::new(closet, day, draft);
+            let mut outfit = DayOutfit::new(closet, day, draft);
+            if last_lead == Some(draft.lead()) {
+                outfit
+                    .missing
+                    .push(Missing::another(&closet.pieces[draft.lead()], &day));
+            }
+            last_lead = Some(draft.lead());
             for missing in &outfit.missing {
                 if plan.missing.iter().all(|known| known.need != missing.need) {
                     plan.missing.push(missing.clone());

@@ -318,6 +318,9 @@ impl Layout {
                 }
             }
             if let Some(opinion) = opinion {
+                if found.is_empty() {
+                    return Err(table.fault(group[0].number, "it has an answer but no garment"));
+                }
                 entries.push(Entry {
                     row: group[0].number,
                     ids: found,

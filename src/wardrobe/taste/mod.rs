@@ -203,7 +203,7 @@ impl Record {
             garments.push(within.garment(query)?);
         }
         // The top and the bottom, or the dress, come first.
-        garments.sort_by_key(|garment| !is_in_core(garment));
+        garments.sort_by_key(|garment| (!is_in_core(garment), garment.role));
 
         // Everything in a liked outfit was liked. In a disliked one, the blame is shared.
         let is_shared = opinion == Opinion::Dislike && garments.len() > 1;

@@ -177,6 +177,15 @@ fn the_wash_is_never_worn_and_lately_worn_tops_wait() {
 }
 
 #[test]
+fn one_shirt_for_a_week_is_reported() {
+    let wardrobe = wardrobe("white_shirt black_trousers black_loafers");
+    let options = PlanOptions::new().days(2, Day::new());
+    let plan = wardrobe.plan(&options, &Search::new()).unwrap();
+    assert_eq!(plan.days[0].missing_note(), None);
+    assert_eq!(plan.missing_note().unwrap(), "Missing: another top.");
+}
+
+#[test]
 fn impossible_requests_are_refused() {
     let wardrobe = wardrobe(EVERYDAY);
     let search = Search::new();

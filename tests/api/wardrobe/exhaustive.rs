@@ -115,7 +115,9 @@ fn all_plans<'a>(wardrobe: &'a Recommender, days: &[Occasion]) -> Vec<Vec<Outfit
 
 /// A plan's outfits, each of which must be one that the exhaustive search also allows.
 fn checked<'a>(plan: &Plan, wardrobe: &'a Recommender, days: &[Occasion]) -> Vec<Outfit<'a>> {
-    assert_eq!(plan.missing, [], "{plan}");
+    for missing in &plan.missing {
+        assert!(missing.need.starts_with("another top"), "{plan}");
+    }
     let mut outfits = Vec::new();
     for (day, &occasion) in plan.days.iter().zip(days) {
         let worn = ids(day);
