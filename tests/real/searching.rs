@@ -95,22 +95,24 @@ fn looks_are_spread_over_the_range() {
 fn words_find_what_they_describe() {
     let shop = shop_of(MANGO.iter());
     let mut right = 0;
+    // The last word of each is a second name that the classifier has for such a colour.
     let phrases = [
-        ["red", "dress"],
-        ["black", "boots"],
-        ["white", "shirt"],
-        ["blue", "jeans"],
-        ["green", "skirt"],
-        ["pink", "blazer"],
+        ["red", "dress", "burgundy"],
+        ["black", "boots", "charcoal"],
+        ["white", "shirt", "cream"],
+        ["blue", "jeans", "navy"],
+        ["green", "skirt", "olive"],
+        ["pink", "blazer", "fuchsia"],
     ];
-    for [colour, category] in phrases {
+    for [colour, category, near_colour] in phrases {
         let words = format!("{colour} {category}");
-        for found in shop
-            .search_words(CLASSIFIER.encoder(), &words, &Search::best(5))
-            .unwrap()
-        {
-            let description = found.item.representation().unwrap().to_string();
-            right += usize::from(description.contains(colour) && description.contains(category));
+        let found = shop.search_words(CLASSIFIER.encoder(), &words, &Search::best(5));
+        for found in found.unwrap() {
+            let garment = found.item.representation().unwrap();
+            let (its_colour, _) = garment.most_likely("colour").unwrap();
+            let (its_category, _) = garment.most_likely("category").unwrap();
+            let has_colour = its_colour.contains(colour) || its_colour == near_colour;
+            right += usize::from(has_colour && its_category.contains(category));
         }
     }
     at_least(
