@@ -172,6 +172,21 @@ fn words_beat_the_photo_on_role_and_the_photo_fills_in_the_rest() {
 }
 
 #[test]
+fn a_column_named_like_a_type_may_be_an_attribute_of_its_own() {
+    let schema = Schema::builtin()
+        .extended([Attribute::new("family", ["core", "studio"])])
+        .unwrap();
+    let scratch = Scratch::new();
+    let mut catalog =
+        Catalog::open(scratch.write("items.csv", "id,type,family\n1,Tees,Studio\n")).unwrap();
+    catalog.describe_labels(&schema).unwrap();
+    assert_eq!(
+        catalog.representation("1").unwrap().to_string(),
+        "t-shirt, studio"
+    );
+}
+
+#[test]
 fn a_phrase_alone_gives_a_garment() {
     let schema = Schema::builtin();
     let garment = SemanticRepresentation::from_words(&schema, "black V-neck long-sleeved sweater");

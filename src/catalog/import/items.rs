@@ -21,6 +21,9 @@ use crate::catalog::table::{self, Row};
 use crate::facts::{Facts, Size, Status, Stock};
 use crate::schema::{Schema, fold};
 
+/// The most sizes that one cell may list.
+const MAX_LISTED: usize = 100;
+
 /// An item, with the number of its first row.
 pub struct Draft {
     pub record: Record,
@@ -116,13 +119,13 @@ impl Builder<'_> {
         let mut metadata = Metadata::default();
         for (column, text) in merged.iter().zip(&joined) {
             if !text.is_empty() {
-                texts.add(&column.field.name, &column.field.header, text);
+                texts.add(&column.field.header.name, &column.field.header, text);
                 if column.field.is_kept {
-                    metadata.push(column.field.name.clone(), text);
+                    metadata.push(column.field.header.name.clone(), text);
                 }
             }
         }
-        metadata.compact(None);
+
         let mut facts = self.offers(product, looks, look, &merged, problems);
         facts.audience = texts.audience(&self.schema);
         let mut record = Record {
@@ -144,7 +147,7 @@ impl Builder<'_> {
     fn chosen_labels(&self, merged: &[Merged], joined: &[String]) -> Option<Vec<(String, String)>> {
         let mut labels = Vec::new();
         for label in self.layout.labels.as_ref()? {
-            let mut names = merged.iter().map(|column| fold(&column.field.name));
+            let mut names = merged.iter().map(|column| fold(&column.field.header.name));
             if let Some(position) = names.position(|name| name == label.column) {
                 labels.push((label.attribute.clone(), joined[position].clone()));
             }
@@ -214,7 +217,8 @@ impl Builder<'_> {
             }
             for column in differing.iter().filter(|_| looks.has_variants) {
                 let value = column.values[position].to_string();
-                size.metadata.push((column.field.name.to_string(), value));
+                size.metadata
+                    .push((column.field.header.name.to_string(), value));
             }
             let names = size_names(variant, &looks.size_options);
             for name in &names {
@@ -287,7 +291,10 @@ fn first_filled<'a>(
 fn size_names(variant: &VariantCells, size_options: &[String]) -> Vec<String> {
     let mut parts = Vec::new();
     for cell in variant.options() {
-        if size_options.iter().any(|name| *name == *cell.field.name) {
+        if size_options
+            .iter()
+            .any(|name| *name == *cell.field.header.name)
+        {
             parts.push(&*cell.text);
         }
     }
@@ -298,7 +305,7 @@ fn size_names(variant: &VariantCells, size_options: &[String]) -> Vec<String> {
     let Some(cell) = cells.find(|cell| cell.field.header.purpose == Purpose::Size) else {
         return Vec::new();
     };
-    const MAX_LISTED: usize = 100;
+
     let list = cell.text.replace(", ", "|");
     let names = list.split(['|', ';']).take(MAX_LISTED);
     names.map(|name| name.trim().to_string()).collect()
@@ -308,11 +315,16 @@ fn size_names(variant: &VariantCells, size_options: &[String]) -> Vec<String> {
 fn merge<'a>(look: &'a Look) -> Vec<Merged<'a>> {
     let mut merged: IndexMap<&str, Merged> = IndexMap::with_capacity(look.variants[0].cells.len());
     for (position, variant) in look.variants.iter().enumerate() {
-        for cell in &variant.cells {
-            let column = merged.entry(&cell.field.name).or_insert_with(|| Merged {
-                field: &cell.field,
-                values: vec![""; look.variants.len()],
-            });
+        for (place, cell) in variant.cells.iter().enumerate() {
+            let name = &*cell.field.header.name;
+            // Sizes nearly always have the same columns in the same order, which spares a look-up.
+            let column = match merged.get_index(place) {
+                Some((&same, _)) if same == name => &mut merged[place],
+                _ => merged.entry(name).or_insert_with(|| Merged {
+                    field: &cell.field,
+                    values: vec![""; look.variants.len()],
+                }),
+            };
             // An option wins over a column of the same name, because it comes first.
             if column.values[position].is_empty() {
                 column.values[position] = &cell.text;

@@ -12,31 +12,41 @@ use crate::error::{Error, Result};
 const MAX_BYTES: usize = 128 << 20;
 const MAX_OBJECTS: usize = 2_000_000;
 
-/// Each field of a product, and its column.
-const PRODUCT_FIELDS: &[(&str, &str)] = &[
-    ("id", "ID"),
-    ("title", "Title"),
-    ("body_html", "Body (HTML)"),
-    ("vendor", "Vendor"),
-    ("product_type", "Type"),
-    ("tags", "Tags"),
-    ("status", "Status"),
+/// A field in the JSON, and the column of the CSV export that holds the same.
+struct Mapping {
+    field: &'static str,
+    column: &'static str,
+}
+
+impl Mapping {
+    const fn new(field: &'static str, column: &'static str) -> Self {
+        Self { field, column }
+    }
+}
+
+const PRODUCT_FIELDS: &[Mapping] = &[
+    Mapping::new("id", "ID"),
+    Mapping::new("title", "Title"),
+    Mapping::new("body_html", "Body (HTML)"),
+    Mapping::new("vendor", "Vendor"),
+    Mapping::new("product_type", "Type"),
+    Mapping::new("tags", "Tags"),
+    Mapping::new("status", "Status"),
 ];
-/// Each field of a variant, and its column.
-const VARIANT_FIELDS: &[(&str, &str)] = &[
-    ("id", "Variant ID"),
-    ("sku", "Variant SKU"),
-    ("option1", "Option1 Value"),
-    ("option2", "Option2 Value"),
-    ("option3", "Option3 Value"),
-    ("price", "Variant Price"),
-    ("compare_at_price", "Variant Compare At Price"),
-    ("price_currency", "Variant Currency"),
-    ("available", "Variant Available"),
-    ("inventory_quantity", "Variant Inventory Qty"),
-    ("inventory_management", "Variant Inventory Tracker"),
-    ("inventory_policy", "Variant Inventory Policy"),
-    ("barcode", "Variant Barcode"),
+const VARIANT_FIELDS: &[Mapping] = &[
+    Mapping::new("id", "Variant ID"),
+    Mapping::new("sku", "Variant SKU"),
+    Mapping::new("option1", "Option1 Value"),
+    Mapping::new("option2", "Option2 Value"),
+    Mapping::new("option3", "Option3 Value"),
+    Mapping::new("price", "Variant Price"),
+    Mapping::new("compare_at_price", "Variant Compare At Price"),
+    Mapping::new("price_currency", "Variant Currency"),
+    Mapping::new("available", "Variant Available"),
+    Mapping::new("inventory_quantity", "Variant Inventory Qty"),
+    Mapping::new("inventory_management", "Variant Inventory Tracker"),
+    Mapping::new("inventory_policy", "Variant Inventory Policy"),
+    Mapping::new("barcode", "Variant Barcode"),
 ];
 
 pub fn is_json(text: &str) -> bool {
@@ -113,8 +123,8 @@ fn add_product(table: &mut Flattener, product: &Value, position: usize) -> Resul
     Ok(())
 }
 
-fn add_fields(table: &mut Flattener, object: &Value, fields: &[(&str, &str)]) -> Result<()> {
-    for (field, column) in fields {
+fn add_fields(table: &mut Flattener, object: &Value, fields: &[Mapping]) -> Result<()> {
+    for Mapping { field, column } in fields {
         if let Some(value) = object.get(field) {
             table.add(column, &text_of(value, ", "))?;
         }

@@ -16,8 +16,7 @@ const SAMPLE_ROWS: usize = 1000;
 /// The name of a column or of an option, and what it means.
 #[derive(Clone)]
 pub struct Field {
-    pub name: Arc<str>,
-    pub header: Header,
+    pub header: Arc<Header>,
     /// Whether items keep its values as metadata.
     pub is_kept: bool,
 }
@@ -173,71 +172,81 @@ impl Layout {
 
     /// What a column or an option with this name means.
     pub fn field(&self, name: &str) -> Field {
-        let header = Header::clone(&Header::of(name));
         let is_kept = match &self.keep {
             Some(keep) => keep.contains(&fold(name)) || describes_garment(name),
             None => true,
         };
         Field {
-            name: name.into(),
-            header,
+            header: Header::of(name),
             is_kept,
         }
     }
 
     /// The columns that are used for more than metadata.
     pub fn used_columns(&self, table: &Table) -> Vec<UsedColumn> {
-        let is_handle = self.format.grouping == Grouping::Handle;
-        let mut purposes = vec![
-            (if is_handle { "id" } else { "variants" }, self.link),
-            ("image", self.image),
-            ("variant image", self.variant_image),
-            ("title", self.title),
-            ("role", self.role),
-            ("group", self.group),
-            ("attributes", self.packed),
-        ];
-        for (position, &column) in self.ids.iter().enumerate() {
-            let is_main = position == 0 && !is_handle;
-            purposes.push((if is_main { "id" } else { "alias" }, Some(column)));
+        let mut used = UsedColumns {
+            table,
+            list: Vec::new(),
+        };
+        let mut ids = self.ids.iter().copied();
+        if self.format.grouping == Grouping::Handle {
+            used.add("id", self.link);
+        } else {
+            used.add("id", ids.next());
+            used.add("variants", self.link);
         }
+        for column in ids {
+            used.add("alias", Some(column));
+        }
+        used.add("image", self.image);
+        used.add("variant image", self.variant_image);
+        used.add("title", self.title);
+        used.add("role", self.role);
+        used.add("group", self.group);
+        used.add("attributes", self.packed);
         for option in &self.options {
-            purposes.push(("option", Some(option.value)));
+            used.add("option", Some(option.value));
         }
         let schema = Schema::builtin();
         for column in &self.data {
             if let Some(purpose) = self.purpose_name(&column.field, &schema) {
-                purposes.push((purpose, Some(column.position)));
+                used.add(purpose, Some(column.position));
             }
         }
-        purposes.sort_by_key(|&(purpose, _)| purpose != "id");
-        let mut used = Vec::new();
-        for (purpose, column) in purposes {
-            if column.is_some() {
-                used.push(UsedColumn {
-                    purpose: purpose.into(),
-                    column: table.header.get(column).into(),
-                });
-            }
-        }
-        used
+        used.list
     }
 
     fn purpose_name<'a>(&'a self, field: &Field, schema: &'a Schema) -> Option<&'a str> {
         let Some(labels) = &self.labels else {
-            let attribute = field.header.attribute(&field.name, schema);
+            let attribute = field.header.attribute(schema);
             let attribute = attribute.map(|own| schema.attributes()[own].name.as_str());
             return attribute.or(field.header.purpose.name());
         };
         let chosen = labels
             .iter()
-            .find(|label| label.column == fold(&field.name));
+            .find(|label| label.column == fold(&field.header.name));
         let fact = field
             .header
             .purpose
             .name()
             .filter(|&name| name != "category");
         chosen.map(|label| label.attribute.as_str()).or(fact)
+    }
+}
+
+struct UsedColumns<'a> {
+    table: &'a Table,
+    list: Vec<UsedColumn>,
+}
+
+impl UsedColumns<'_> {
+    fn add(&mut self, purpose: &str, column: Option<usize>) {
+        if column.is_some() {
+            self.list.push(UsedColumn {
+                purpose: purpose.into(),
+                column: self.table.header.get(column).into(),
+            });
+        }
     }
 }
 
@@ -248,7 +257,7 @@ pub(crate) fn describes_garment(name: &str) -> bool {
         header.purpose,
         Purpose::Title | Purpose::Tags | Purpose::Brand | Purpose::Size
     );
-    is_words || header.attribute(name, &Schema::builtin()).is_some()
+    is_words || header.attribute(&Schema::builtin()).is_some()
 }
 
 fn find_options(table: &Table, format: &Format) -> Vec<OptionColumns> {

@@ -56,7 +56,7 @@ pub fn split<'a>(layout: &'a Layout, product: &Product<'a>) -> Looks<'a> {
         }
         for name in look_names.iter().filter(|_| has_variants) {
             let is_in_id =
-                product.has_variants && colour.is_some_and(|own| &*own.field.name == name);
+                product.has_variants && colour.is_some_and(|own| &*own.field.header.name == name);
             if let Some(value) = variant.get(name).filter(|_| !is_in_id) {
                 id = id + "/" + &value.to_lowercase();
             }
@@ -109,8 +109,8 @@ fn choice_names(layout: &Layout, variants: &[VariantCells]) -> Vec<String> {
     for cell in variants.iter().flat_map(|variant| &variant.cells) {
         let is_choice =
             cell.is_option || (columns_are_options && cell.field.header.tells_looks_apart());
-        if is_choice && names.len() < 16 && seen.insert(&*cell.field.name) {
-            names.push(cell.field.name.to_string());
+        if is_choice && names.len() < 16 && seen.insert(&*cell.field.header.name) {
+            names.push(cell.field.header.name.to_string());
         }
     }
     names
@@ -125,7 +125,7 @@ fn colour_cell<'v, 'a>(layout: &Layout, variant: &'v VariantCells<'a>) -> Option
             && (cell.is_option
                 || layout.format.grouping == Grouping::GroupId
                 || (layout.format.grouping == Grouping::Handle
-                    && matches!(fold(&cell.field.name).as_str(), "color" | "colour")))
+                    && matches!(fold(&cell.field.header.name).as_str(), "color" | "colour")))
     })
 }
 
@@ -142,7 +142,11 @@ fn is_size(name: &str, variants: &[VariantCells]) -> bool {
     let mut photos: HashMap<&str, &str> = HashMap::new();
     let mut photo_follows_value = true;
     for variant in variants {
-        let Some(cell) = variant.cells.iter().find(|cell| &*cell.field.name == name) else {
+        let Some(cell) = variant
+            .cells
+            .iter()
+            .find(|cell| &*cell.field.header.name == name)
+        else {
             continue;
         };
         let header = &cell.field.header;

@@ -256,7 +256,7 @@ fn past_limit(table: &Table, limit: &str) -> Error {
 }
 
 /// Leaves out each item whose id is not allowed, or is an earlier item's.
-fn drop_bad_ids(drafts: Vec<Draft>, problems: &mut Problems) -> Vec<Draft> {
+fn drop_bad_ids(mut drafts: Vec<Draft>, problems: &mut Problems) -> Vec<Draft> {
     let mut first_rows: HashMap<&str, usize> = HashMap::with_capacity(drafts.len());
     let mut is_good = Vec::with_capacity(drafts.len());
     for draft in &drafts {
@@ -267,12 +267,13 @@ fn drop_bad_ids(drafts: Vec<Draft>, problems: &mut Problems) -> Vec<Draft> {
             (Ok(()), None) => None,
         };
         is_good.push(fault.is_none());
-        match fault {
-            Some(reason) => problems.leave_out(draft.row, reason),
-            None => _ = first_rows.insert(id, draft.row),
+        if let Some(reason) = fault {
+            problems.leave_out(draft.row, reason);
+        } else {
+            first_rows.insert(id, draft.row);
         }
     }
-    let mut drafts = drafts;
+
     let mut is_good = is_good.into_iter();
     drafts.retain(|_| is_good.next().unwrap_or(true));
     drafts

@@ -93,9 +93,15 @@ pub fn group<'a>(layout: &Layout, rows: &'a [Row], problems: &mut Problems) -> V
 
 /// A row's first id that is not blank.
 pub fn main_id<'a>(layout: &Layout, row: &'a Row) -> &'a str {
-    let mut ids = layout.ids.iter().map(|&column| table::id(row.get(column)));
-    ids.find(|id| !id.is_empty() && !(layout.ids.len() > 1 && is_placeholder(id) && *id != "0"))
-        .unwrap_or("")
+    for (position, &column) in layout.ids.iter().enumerate() {
+        let id = table::id(row.get(column));
+        // A SKU of `N/A` gives way to the next column, but the last column's id stands as it is.
+        let gives_way = position + 1 < layout.ids.len() && id != "0" && is_placeholder(id);
+        if !id.is_empty() && !gives_way {
+            return id;
+        }
+    }
+    ""
 }
 
 fn by_handle<'a>(layout: &Layout, rows: &'a [Row], problems: &mut Problems) -> Products<'a> {
@@ -163,10 +169,7 @@ fn is_one_product(layout: &Layout, rows: &[&Row]) -> bool {
         if header.purpose == Purpose::Size || header.tells_looks_apart() {
             distinguishing.push(column.position);
         }
-        if matches!(
-            header.purpose,
-            Purpose::Kind { .. } | Purpose::GoogleCategory
-        ) {
+        if header.purpose.is_kind() {
             // A reduced colour may be filed under `Sale > Shirts`, so only last steps compare.
             let mut types = HashSet::new();
             for row in rows {

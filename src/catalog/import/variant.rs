@@ -127,7 +127,10 @@ impl<'a> VariantCells<'a> {
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
-        let cell = self.cells.iter().find(|cell| &*cell.field.name == name)?;
+        let cell = self
+            .cells
+            .iter()
+            .find(|cell| &*cell.field.header.name == name)?;
         Some(&cell.text)
     }
 

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::schema::{Schema, normalised};
 
@@ -59,6 +59,11 @@ impl Purpose {
         })
     }
 
+    /// Whether it says what kind of thing the product is.
+    pub fn is_kind(self) -> bool {
+        matches!(self, Self::Kind { .. } | Self::GoogleCategory)
+    }
+
     /// Whether it is about stock.
     pub fn is_stock(self) -> bool {
         matches!(
@@ -75,8 +80,10 @@ impl Purpose {
 }
 
 /// A column's header, understood.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Header {
+    /// As it is written.
+    pub name: Arc<str>,
     pub purpose: Purpose,
     /// Its words without those that only decorate it. This is `colour` for `baseColour`.
     pub subject: String,
@@ -152,10 +159,10 @@ const CURRENCIES: &[&str] = &[
 impl Header {
     /// Understands a header. Every item of a table asks about the same few, so the answers are
     /// remembered.
-    pub fn of(name: &str) -> Rc<Self> {
+    pub fn of(name: &str) -> Arc<Self> {
         const MAX_REMEMBERED: usize = 4096;
         thread_local! {
-            static KNOWN: RefCell<HashMap<String, Rc<Header>>> = RefCell::default();
+            static KNOWN: RefCell<HashMap<String, Arc<Header>>> = RefCell::default();
         }
         KNOWN.with_borrow_mut(|known| {
             if let Some(header) = known.get(name) {
@@ -164,20 +171,19 @@ impl Header {
             if known.len() >= MAX_REMEMBERED {
                 known.clear();
             }
-            let header = Rc::new(Self::new(name));
+            let header = Arc::new(Self::new(name));
             known.insert(name.into(), header.clone());
             header
         })
     }
 
-    /// The attribute that a column with this header holds. `name` is the header as it is written.
-    pub fn attribute(&self, name: &str, schema: &Schema) -> Option<usize> {
+    /// The attribute that a column with this header holds.
+    pub fn attribute(&self, schema: &Schema) -> Option<usize> {
+        let named = schema.find_attribute(&self.name);
         match self.purpose {
-            Purpose::Kind { .. } | Purpose::GoogleCategory => schema.category(),
-            Purpose::Other => schema
-                .find_attribute(name)
-                .or_else(|| schema.find_attribute(&self.subject)),
-            _ => schema.find_attribute(name),
+            Purpose::Other => named.or_else(|| schema.find_attribute(&self.subject)),
+            purpose if purpose.is_kind() => named.or(schema.category()),
+            _ => named,
         }
     }
 
@@ -233,6 +239,7 @@ impl Header {
             _ => purpose(&subject, is_general),
         };
         Self {
+            name: name.into(),
             purpose,
             subject: attribute_name(subject, is_general),
             currency,

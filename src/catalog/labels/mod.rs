@@ -3,15 +3,19 @@
 //! A column beats the title. The title beats the photo on role and category, and the photo fills
 //! in the rest. Where there is no photo, the title and then the tags do.
 
+mod gaps;
 mod google;
 pub(super) mod header;
 mod kind;
 pub(super) mod texts;
 
+use std::collections::HashSet;
+
 use super::Item;
 use crate::error::{Error, Result};
 use crate::representation::{Labels, ResolvedLabels, SemanticRepresentation};
 use crate::schema::{KEYWORD, Label, Phrase, Schema, main_fibre, plain_words};
+use gaps::Gaps;
 use header::{Header, Purpose};
 use kind::Kind;
 use texts::Texts;
@@ -88,22 +92,25 @@ impl Item {
         report_unknown_kind(schema, &cells.texts, &kind, &mut unknown);
         let side_labels = add_columns(&mut given, schema, &cells.labels, &mut unknown);
 
-        let title_labels = title.map(|title| title_labels(schema, &title, &cells.texts));
-        let title_labels = title_labels.unwrap_or_default();
-        let mut gaps = Gaps {
-            schema,
-            given: &mut given,
-            has_photo: has_photo && !self.record.borrowed_photo,
-        };
-        gaps.fill(&title_labels);
+        let mut gaps = Gaps::new(schema, &mut given);
+        if has_photo {
+            // That swim shorts are swimwear is as sure as their category, so it beats the photo.
+            let mut made_for = kind.implied.clone();
+            made_for.retain(|label| schema.attributes()[label.attribute].optional);
+            gaps.fill(&made_for);
+            gaps.has_photo = !self.record.borrowed_photo;
+        }
+        if let Some(title) = &title {
+            gaps.fill_from_title(title, &cells.texts);
+        }
         gaps.fill(&side_labels);
         gaps.fill(&kind.implied);
         if !has_photo {
-            for cell in cells.texts.kinds.iter().filter(|_| !kind.exact) {
-                let last_step = cell.text.rsplit('>').next().unwrap_or(cell.text);
-                gaps.fill(&agreed(Phrase::new(schema, last_step).labels()));
+            if !kind.exact {
+                gaps.fill_from_types(&cells.texts);
             }
-            gaps.fill(&tag_labels(schema, &cells.texts.tags));
+            let with_cells: Vec<usize> = cells.labels.iter().map(|cell| cell.attribute).collect();
+            gaps.fill_from_tags(&cells.texts, &with_cells);
         }
         add_keywords(&mut given, schema, cells.texts.title);
         given
@@ -135,17 +142,16 @@ impl Item {
         }
         for (column, text) in self.columns() {
             let header = Header::of(column);
-            match header.purpose {
-                Purpose::Title | Purpose::Brand => cells.texts.add(column, &header, text),
-                _ if chosen.is_some() => {}
-                Purpose::Kind { .. } | Purpose::GoogleCategory => {
-                    cells.texts.add(column, &header, text);
-                }
-                _ => {
-                    cells.texts.add(column, &header, text);
-                    if let Some(attribute) = header.attribute(column, schema) {
-                        cells.add_label(schema, column, attribute, text);
-                    }
+            if chosen.is_none() || matches!(header.purpose, Purpose::Title | Purpose::Brand) {
+                cells.texts.add(column, &header, text);
+            }
+            if chosen.is_some() {
+                continue;
+            }
+            if let Some(attribute) = header.attribute(schema) {
+                let is_noted = header.purpose.is_kind() && Some(attribute) == schema.category();
+                if !is_noted {
+                    cells.add_label(schema, column, attribute, text);
                 }
             }
         }
@@ -244,6 +250,9 @@ fn add_columns<'a>(
             }
         }
     }
+    // A cell may name one element twice, as `Navy/Dark Blue` does.
+    let mut seen = HashSet::new();
+    given.elements.retain(|&entry| seen.insert(entry));
     for cell in unread {
         let is_only_column = cells
             .iter()
@@ -255,46 +264,6 @@ fn add_columns<'a>(
     side_labels
 }
 
-/// The labels in a title. If it has a composition, the main fibre is its fabric. A title that names
-/// no garment, such as `Long Walk`, is only a name, and has none.
-fn title_labels(schema: &Schema, title: &Phrase, texts: &Texts) -> Vec<Label> {
-    if title.heads().is_empty() && texts.title.and_then(main_fibre).is_none() {
-        return Vec::new();
-    }
-    let mut labels = title.labels();
-    let Some(fibre) = texts.title.and_then(main_fibre) else {
-        return labels;
-    };
-    let is_fabric = |label: &Label| Some(label.attribute) == schema.fabric();
-    let main = Phrase::new(schema, fibre).all_labels();
-    labels.retain(|label| !is_fabric(label) || main.contains(label));
-    labels
-}
-
-/// The labels in tags such as `linen` and `colour:red`.
-fn tag_labels(schema: &Schema, tags: &[&str]) -> Vec<Label> {
-    let mut labels = Vec::new();
-    for tag in tags {
-        labels.extend(Phrase::new(schema, tag).all_labels());
-    }
-    agreed(labels)
-}
-
-/// The labels whose attribute has no other element in the list. A product's tags name every colour
-/// that it comes in, and that says nothing about this one.
-fn agreed(labels: Vec<Label>) -> Vec<Label> {
-    let mut agreed = Vec::new();
-    for label in &labels {
-        let is_contradicted = labels
-            .iter()
-            .any(|other| other.attribute == label.attribute && other.element != label.element);
-        if !is_contradicted {
-            agreed.push(*label);
-        }
-    }
-    agreed
-}
-
 /// Gives the attribute [`KEYWORD`], if the schema has it, each of its elements that the title has.
 fn add_keywords(given: &mut ResolvedLabels, schema: &Schema, title: Option<&str>) {
     if let Some(title) = title
@@ -304,39 +273,6 @@ fn add_keywords(given: &mut ResolvedLabels, schema: &Schema, title: Option<&str>
         for word in plain_words(title) {
             if let Some(element) = schema.find_element(attribute, &word) {
                 given.elements.push((attribute, element));
-            }
-        }
-    }
-}
-
-/// Gives labels to the attributes that nothing better has settled.
-struct Gaps<'a> {
-    schema: &'a Schema,
-    given: &'a mut ResolvedLabels,
-    /// Whether a photo of this very item will fill in the attributes that a photo can show.
-    has_photo: bool,
-}
-
-impl Gaps<'_> {
-    fn fill(&mut self, labels: &[Label]) {
-        let settled = self.given.elements.len();
-        for &label in labels {
-            let definition = &self.schema.attributes()[label.attribute];
-            let is_left_to_photo = self.has_photo && definition.is_read_from_photos();
-            let is_settled = self.given.elements[..settled]
-                .iter()
-                .any(|&(attribute, _)| attribute == label.attribute);
-            let suits_role = self
-                .given
-                .role
-                .is_none_or(|role| self.schema.allows(role, self.schema.dimension(label)));
-            let entry = (label.attribute, label.element);
-            if suits_role
-                && !is_left_to_photo
-                && !is_settled
-                && !self.given.elements.contains(&entry)
-            {
-                self.given.elements.push(entry);
             }
         }
     }
