@@ -52,5 +52,32 @@ pub use wardrobe::*;
 
 /// The code in the manual is compiled as tests.
 #[cfg(all(doctest, feature = "words"))]
-#[doc = concat!(include_str!("../docs/attributes.md"), include_str!("../docs/search.md"))]
-struct Manual;
+mod manual {
+    #[doc = include_str!("../docs/attributes.md")]
+    struct Attributes;
+    #[doc = include_str!("../docs/catalogues.md")]
+    struct Catalogues;
+    #[doc = include_str!("../docs/explanations.md")]
+    struct Explanations;
+    #[doc = include_str!("../docs/exports.md")]
+    struct Exports;
+    #[doc = include_str!("../docs/outfits.md")]
+    struct Outfits;
+    #[doc = include_str!("../docs/people.md")]
+    struct People;
+    #[doc = include_str!("../docs/photos.md")]
+    struct Photos;
+    #[cfg(feature = "postgres")]
+    #[doc = include_str!("../docs/postgres.md")]
+    struct Postgres;
+    #[doc = include_str!("../docs/search.md")]
+    struct Search;
+    #[doc = include_str!("../docs/serving.md")]
+    struct Serving;
+    #[doc = include_str!("../docs/shop.md")]
+    struct Shop;
+    #[doc = include_str!("../docs/wardrobe.md")]
+    struct Wardrobe;
+    #[doc = include_str!("../docs/weights.md")]
+    struct Weights;
+}

@@ -6,6 +6,7 @@ mod data;
 mod finder;
 mod heads;
 mod model;
+mod occasions;
 mod settings;
 mod words;
 
@@ -23,6 +24,8 @@ enum Part {
     Attributes,
     /// The compatibility model
     Model,
+    /// The network that reads occasions and weather from attributes
+    Occasions,
     /// The finder of garments in photos of people
     Finder,
 }
@@ -33,7 +36,11 @@ struct Arguments {
     /// The folder that holds the training data
     data: PathBuf,
     /// The parts to rebuild
-    #[arg(long, value_delimiter = ',', default_value = "attributes,model,finder")]
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "attributes,model,occasions,finder"
+    )]
     only: Vec<Part>,
     /// Where to write the files
     #[arg(long, default_value = concat!(env!("CARGO_MANIFEST_DIR"), "/assets"))]
@@ -71,6 +78,12 @@ fn rebuild(arguments: Arguments) -> Result {
     }
     if only.contains(&Part::Model) {
         done.push(model::rebuild(&data, out, &classifier, &common.device()?)?);
+    }
+    if only.contains(&Part::Occasions) {
+        let judged = data.described("judged/items.csv", &classifier)?;
+        let garments =
+            occasions::rebuild(&data.folder, out, &judged, &classifier, &common.device()?)?;
+        done.push(format!("occasions were learned from {garments} garments"));
     }
     if only.contains(&Part::Finder) {
         finder::rebuild_finder(&data.folder, out, &classifier)?;
