@@ -2,6 +2,7 @@
 """Draws the garments in samples/. Needs Pillow and NumPy."""
 import math
 import random
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -11,43 +12,46 @@ WIDTH, HEIGHT, ZOOM = 300, 380, 3
 SIZE = (WIDTH * ZOOM, HEIGHT * ZOOM)
 
 
-def points(text):
+Line = list[tuple[float, float]]
+
+
+def points(text: str) -> Line:
     """'x,y x,y ...', with x measured from the centre line."""
     pairs = (pair.split(",") for pair in text.split())
     return [((WIDTH / 2 + float(x)) * ZOOM, float(y) * ZOOM) for x, y in pairs]
 
 
-def mirror(line):
+def mirror(line: Line) -> Line:
     return [(SIZE[0] - x, y) for x, y in line]
 
 
-def both(text):
+def both(text: str) -> Line:
     """A symmetric outline from its right half."""
     return points(text) + mirror(points(text))[::-1]
 
 
-def rounded(outline):
+def rounded(outline: Line) -> Line:
     for _ in range(3):
         edges = zip(outline, outline[1:] + outline[:1])
         outline = [(a[0] + (b[0] - a[0]) * t, a[1] + (b[1] - a[1]) * t) for a, b in edges for t in (0.13, 0.87)]
     return outline
 
 
-def blurred(image, radius):
+def blurred(image: Image.Image, radius: float) -> np.ndarray:
     return np.asarray(image.filter(ImageFilter.GaussianBlur(radius * ZOOM)), float)[..., None] / 255
 
 
-def stripes(draw):
+def stripes(draw: ImageDraw.ImageDraw) -> None:
     for y in range(0, SIZE[1], 16 * ZOOM):
         draw.rectangle([0, y, SIZE[0], y + 6 * ZOOM], fill="#1d2b53")
 
 
-def ribs(draw):
+def ribs(draw: ImageDraw.ImageDraw) -> None:
     for x in range(0, SIZE[0], 4 * ZOOM):
         draw.line([x, 0, x, SIZE[1]], fill="#8f1a22", width=ZOOM)
 
 
-def flowers(draw):
+def flowers(draw: ImageDraw.ImageDraw) -> None:
     dice = random.Random(1)
     for _ in range(210):
         x, y, r = dice.uniform(0, SIZE[0]), dice.uniform(0, SIZE[1]), dice.uniform(3, 6) * ZOOM
@@ -59,7 +63,19 @@ def flowers(draw):
         draw.ellipse([x - r / 2, y - r / 2, x + r / 2, y + r / 2], fill="#f6c445")
 
 
-def garment(name, colour, outline, seams="", lines="", buttons="", lining="", pattern=None, grain=2, thread=None, hole=""):
+def garment(
+    name: str,
+    colour: str,
+    outline: Line,
+    seams: str = "",
+    lines: str = "",
+    buttons: str = "",
+    lining: str = "",
+    pattern: Callable[[ImageDraw.ImageDraw], None] | None = None,
+    grain: float = 2,
+    thread: tuple[int, int, int] | None = None,
+    hole: str = "",
+) -> None:
     """`seams` are drawn on both sides and `lines` once; each is polylines with ';' between."""
     cloth, mask, marks = Image.new("RGB", SIZE, colour), Image.new("L", SIZE), Image.new("L", SIZE)
     if pattern:

@@ -18,6 +18,8 @@ const NEUTRALS: &[&str] = &[
     "black", "white", "cream", "beige", "camel", "brown", "grey", "charcoal", "navy",
 ];
 
+const DENIM_BLUES: &[&str] = &["blue", "light blue"];
+
 /// Some elements of one attribute, and how much each adds to a measure.
 struct Sign {
     attribute: &'static str,
@@ -104,6 +106,14 @@ const WARMTH: &[Sign] = &[
     sign("purpose", &["swimwear"], -2.0),
     sign("toe shape", &["open toe"], -1.0),
 ];
+
+/// Whether a garment's likeliest colour is one that catches the eye. Neutrals and denim blues do not.
+pub fn has_strong_colour(garment: &SemanticRepresentation) -> bool {
+    let Some((colour, _)) = garment.most_likely("colour") else {
+        return false;
+    };
+    !NEUTRALS.contains(&colour) && !DENIM_BLUES.contains(&colour)
+}
 
 #[derive(Clone, Copy)]
 pub struct Look<'a>(pub &'a SemanticRepresentation);
@@ -214,8 +224,7 @@ impl<'a> Look<'a> {
 
     /// Whether its colour goes with any other. Blue jeans count as a neutral.
     pub fn is_neutral(self) -> bool {
-        let blue_jeans =
-            self.is("category", &["jeans"]) && self.is("colour", &["blue", "light blue"]);
+        let blue_jeans = self.is("category", &["jeans"]) && self.is("colour", DENIM_BLUES);
         self.print().is_none() && (self.is("colour", NEUTRALS) || blue_jeans)
     }
 

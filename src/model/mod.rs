@@ -37,6 +37,7 @@ pub use change::{Discordant, DiscordantRule};
 pub use explain::{Contribution, Cue, Explanation};
 pub use inputs::Recipe;
 use learned::Learned;
+pub(crate) use look::has_strong_colour;
 pub(crate) use outfit::Outfit;
 pub use outfit::{OutfitExplanation, OutfitScore};
 pub(crate) use probe::{Linear, Probe};

@@ -9,7 +9,7 @@ use std::hash::Hash;
 
 use super::{Rank, Search};
 use crate::math;
-use crate::model::{Probe, Score, Verdict};
+use crate::model::{Probe, Score, Verdict, has_strong_colour};
 use crate::representation::SemanticRepresentation;
 
 /// At full variety, what an item loses for the better items that share its colour, and again for
@@ -21,8 +21,14 @@ const OVERFLOW_PENALTY: f32 = 4.0;
 pub(super) const DISLIKED: f32 = -2.0;
 
 /// A garment's colour and category in one number. Two items of one kind look alike in a list.
+///
+/// All the items of one strong colour are one kind, because a list of nothing but yellow looks
+/// like ten of the same, even if some are skirts and some are trousers.
 pub(super) fn kind_of(garment: &SemanticRepresentation) -> u32 {
     let colour = element_number(garment, garment.schema.find_attribute("colour"));
+    if has_strong_colour(garment) {
+        return colour;
+    }
     let category = element_number(garment, garment.schema.category());
     category << 16 | colour
 }
