@@ -187,10 +187,10 @@ mod tests {
         tokens
     }
 
+    #[allow(clippy::explicit_write, reason = "the test harness hides `eprintln!`")]
     fn check_against_burn(kernel: Kernel, simd: Simd, tolerance: f32) {
         let ops = AnyOps::choose(&crate::cpu(), kernel, simd);
         if ops.kernel() != kernel {
-            // The test harness hides `eprintln!`, and shows this.
             writeln!(std::io::stderr(), "skipped {kernel:?}: this CPU lacks it").unwrap();
             return;
         }

@@ -134,7 +134,8 @@ pub fn folder(shapes: &Shapes) -> Scratch {
     folder
 }
 
-/// Says that a test left something out. The test harness hides `eprintln!`, and shows this.
+/// Says that a test left something out.
+#[allow(clippy::explicit_write, reason = "the test harness hides `eprintln!`")]
 pub fn report_skipped(what: &str) {
     writeln!(std::io::stderr(), "skipped {what}").unwrap();
 }

@@ -11,7 +11,7 @@ use crate::store::TensorFile;
 
 /// The span of `file` from `start` on, with its true hash.
 fn span(file: &str, start: usize, end: usize) -> Span {
-    let sha256 = download::sha256(&mut file[start..end].as_bytes()).unwrap();
+    let sha256 = download::sha256(&mut &file.as_bytes()[start..end]).unwrap();
     Span {
         bytes: start as u64..end as u64,
         sha256: sha256.leak(),
