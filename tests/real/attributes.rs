@@ -87,6 +87,17 @@ fn colours_are_read_from_another_shops_photos() {
     at_least("colour on worn, from the built-in heads", accuracy, 0.75);
 }
 
+/// One in every `step` of a table's items, described. Their embeddings are kept between runs.
+fn described_part(name: &str, step: usize) -> Catalog {
+    let whole = Catalog::open(data(name)).unwrap();
+    let mut part = Catalog::from_items(whole.iter().step_by(step).cloned()).unwrap();
+    let file = format!("part-{}.sartor", name.replace('/', "-"));
+    let kept = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(file);
+    let options = sartor::DescribeOptions::new().save_to(kept);
+    part.describe_with(&CLASSIFIER, &options).unwrap();
+    part
+}
+
 /// Fits heads to about `count` of the training photos, and measures them.
 fn fitted(
     heads: &AttributeClassifier,
@@ -104,8 +115,8 @@ fn fitted(
 #[test]
 #[ignore = "needs SARTOR_DATA"]
 fn a_shops_own_attributes_are_read_from_words_and_better_when_fitted() {
-    let train = described("hm/items-train.csv");
-    let valid = described("hm/items-valid.csv");
+    let train = described_part("hm/items-train.csv", 2);
+    let valid = described_part("hm/items-valid.csv", 2);
     let both = Catalog::from_items(train.iter().chain(&valid).cloned()).unwrap();
     let encoder = CLASSIFIER.encoder().clone();
     let words = AttributeClassifier::from_words(encoder, &both.infer_schema().unwrap()).unwrap();

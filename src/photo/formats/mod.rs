@@ -42,9 +42,19 @@ fn decode_by_content(
             Some(decoded) => Ok(decoded),
             None => decode_with_image(bytes, Tiff),
         },
+        Ok(WebP) if is_short_webp(bytes) => Err(broken("it is shorter than its header says")),
         Ok(format @ (Png | WebP | Gif | Bmp)) => decode_with_image(bytes, format),
         _ => Err("not a JPEG, PNG, HEIC, AVIF, WebP, GIF, BMP or TIFF photo".into()),
     }
+}
+
+/// A WebP's rotation is stored last, so a file that is cut short could have all its pixels and
+/// still be misread. Its header gives the length of all but its first eight bytes.
+fn is_short_webp(bytes: &[u8]) -> bool {
+    let Some(&[_, _, _, _, length @ ..]) = bytes.first_chunk::<8>() else {
+        return true;
+    };
+    bytes.len() - 8 < u32::from_le_bytes(length) as usize
 }
 
 /// Decodes a format that the `image` crate reads well.
