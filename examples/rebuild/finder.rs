@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sartor::{
-    AttributeClassifier, Catalog, Embedding, FinderOptions, GarmentFinder, Labels, MaskedPhoto,
+    AttributeClassifier, Catalog, Embedding, FinderOptions, FoundGarment, MaskedGarment, GarmentFinder, Labels, MaskedPhoto,
     Output,
 };
 
@@ -50,21 +50,15 @@ pub fn rebuild_finder(data: &Path, out: &Path, classifier: &AttributeClassifier)
     let path = out.join("finder.sartor");
     Output::Finder.check(&path)?;
     let street = data.join("street");
-    let people =
-        MaskedPhoto::read_table(street.join("photos-train.csv"), street.join("labels.csv"))?;
+    let people = MaskedPhoto::read_table(street.join("photos-train.csv"), street.join("labels.csv"))?;
     let options = FinderOptions::new();
     let finder = GarmentFinder::train(classifier.encoder(), &people, &packshots(data)?, &options)?;
 
     let classifier = classifier.with_finder(finder)?;
-    let garments = labelled_garments(&classifier, &people)?;
-    let examples = garments
-        .iter()
-        .map(|own| (&own.embedding, own.labels.clone()));
-    classifier
-        .fit_worn_categories(examples)?
-        .finder()
-        .save(path)?;
-    Ok(())
+    let cutouts = labelled_cutouts(&classifier, &people)?;
+    let packshots = labelled_packshots(&classifier, data)?;
+    let classifier = classifier.fit_to_cutouts(&cutouts, &packshots)?;
+    Ok(classifier.finder().save(path)?)
 }
 
 fn packshots(data: &Path) -> Result<Vec<PathBuf>> {
@@ -77,31 +71,45 @@ fn packshots(data: &Path) -> Result<Vec<PathBuf>> {
     Ok(photos)
 }
 
-struct LabelledGarment {
-    embedding: Embedding,
-    labels: Labels,
-}
-
-/// Each garment that the classifier finds where the mask has one, with the mask's category.
-fn labelled_garments(
-    classifier: &AttributeClassifier,
-    people: &[MaskedPhoto],
-) -> Result<Vec<LabelledGarment>> {
-    let mut garments = Vec::new();
-    for person in people {
-        let outfit = classifier.describe_outfit(person.photo())?;
-        for masked in person.garments()? {
-            let categories = CATEGORIES.iter().find(|(label, _)| *label == masked.label);
-            if let Some((_, categories)) = categories
-                && let Some(found) = outfit.garment(&masked.role)
-                && found.region.overlap(masked.region) >= 0.5
-            {
-                garments.push(LabelledGarment {
-                    embedding: found.embedding.clone(),
-                    labels: Labels::new().role(&masked.role).category(*categories),
-                });
-            }
+/// A fifth of Mango's product photos, with their roles.
+fn labelled_packshots(classifier: &AttributeClassifier, data: &Path) -> Result<Vec<(Embedding, Labels)>> {
+    let mut packshots = Vec::new();
+    for item in Catalog::open(data.join("mango/items.csv"))?.iter().step_by(5) {
+        if let Some(photo) = item.photo() {
+            let embedding = classifier.encoder().embed(photo)?;
+            packshots.push((embedding, item.labels(classifier.schema())));
         }
     }
-    Ok(garments)
+    Ok(packshots)
+}
+
+/// Each garment that the classifier finds, with its role, and its category if the mask gives one.
+fn labelled_cutouts(classifier: &AttributeClassifier, people: &[MaskedPhoto]) -> Result<Vec<(Embedding, Labels)>> {
+    let mut cutouts = Vec::new();
+    for person in people {
+        let masked = person.garments()?;
+        for found in classifier.describe_outfit(person.photo())?.garments {
+            let mut labels = Labels::new().role(found.role());
+            if let Some(category) = category(&found, &masked) {
+                labels = labels.category(category);
+            }
+            cutouts.push((found.embedding, labels));
+        }
+    }
+    Ok(cutouts)
+}
+
+/// The category that the mask gives a found garment. Where the label may mean several, it is the
+/// one that the heads saw if that is among them, and otherwise the plainest. Letting any of them
+/// count would teach the head to call every coat and jacket a puffer.
+fn category(found: &FoundGarment, masked: &[MaskedGarment]) -> Option<&'static str> {
+    let masked = masked.iter().find(|own| own.role == found.role())?;
+    if found.region.overlap(masked.region) < 0.5 {
+        return None;
+    }
+    let (_, categories) = CATEGORIES.iter().find(|(label, _)| *label == masked.label)?;
+    let (seen, _) = found.representation.most_likely("category")?;
+    let mut categories = categories.split('|');
+    let plainest = categories.clone().next();
+    categories.find(|own| *own == seen).or(plainest)
 }

@@ -253,11 +253,8 @@ impl AttributeClassifier {
 
     fn read(&self, embedding: &Embedding, role: Option<usize>) -> Result<Reading> {
         let input = self.heads.input(embedding)?;
-        let mut logits = self.heads.logits(&input);
+        let logits = self.logits(embedding, &input);
         let found_role = embedding.cutout().and_then(|cutout| cutout.role.as_deref());
-        if found_role.is_some() {
-            self.use_worn_categories(&input, &mut logits);
-        }
         let known_role = role.or(found_role.and_then(|name| self.schema().find_role(name)));
         let mut refused = false;
         let role = known_role.unwrap_or_else(|| {

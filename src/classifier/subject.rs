@@ -32,6 +32,13 @@ struct Question<'a> {
     cropped: bool,
 }
 
+/// One source of a chunk, while its photo is being encoded whole.
+struct Waiting<Tag> {
+    tag: Tag,
+    /// There is none if its embedding was known already.
+    question: Option<Question<'static>>,
+}
+
 /// What is known after a photo has been encoded whole.
 enum Answer {
     Embedding(Embedding),
@@ -107,7 +114,7 @@ impl AttributeClassifier {
             |source, side| {
                 let (tag, subject) = prepare(source)?;
                 let (question, prepared) = self.open_subject(subject, side)?;
-                Ok(((tag, question), prepared))
+                Ok((Waiting { tag, question }, prepared))
             },
             |chunk| sink(self.finish_chunk(chunk)?),
         )
@@ -135,11 +142,11 @@ impl AttributeClassifier {
     /// Cuts out the garments that a chunk's people are wearing, and encodes them together.
     fn finish_chunk<Tag: Send>(
         &self,
-        chunk: Vec<Result<((Tag, Option<Question>), Encoded)>>,
+        chunk: Vec<Result<(Waiting<Tag>, Encoded)>>,
     ) -> Result<Vec<Result<(Tag, Embedding)>>> {
         let answers: Vec<Result<(Tag, Answer)>> = self.encoder.on_pool(|| {
             let answers = chunk.into_par_iter().map(|result| {
-                let ((tag, question), whole) = result?;
+                let (Waiting { tag, question }, whole) = result?;
                 match question {
                     Some(question) => Ok((tag, self.answer(&question, whole)?)),
                     None => Ok((tag, Answer::Embedding(whole.embedding))),

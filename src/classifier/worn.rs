@@ -6,7 +6,8 @@ use super::AttributeClassifier;
 use super::heads::dot_rows;
 use crate::encoder::Embedding;
 use crate::error::{Error, Result};
-use crate::finder::WornCategories;
+use crate::finder::{Correction, ROLES};
+use crate::math;
 use crate::photo::Cutout;
 use crate::representation::{Labels, SemanticRepresentation};
 
@@ -15,10 +16,18 @@ const FINE_POINTS: &[&str] = &[
     "details",
     "texture",
     "fabric",
+    "motif",
+    "shade",
     "fastening",
+    "neckline",
+    "sleeve shape",
+    "fit",
     "style",
     "aesthetic",
+    "shoe style",
+    "heel",
     "toe shape",
+    "bag size",
 ];
 /// A jacket hides these of what is under it.
 const UNDER_A_LAYER: &[&str] = &[
@@ -54,45 +63,113 @@ pub fn forget_unseen(garment: &mut SemanticRepresentation, cutout: &Cutout) {
 }
 
 impl AttributeClassifier {
-    /// This classifier, with a category head of its own for garments that were cut out of photos of
-    /// people. The examples are the embeddings of such garments, labelled with their categories.
+    /// This classifier, taught how garments that its finder cuts out differ from packshots.
     ///
-    /// Packshots are read as before, so models that were trained on them still work. The new head
-    /// belongs to the [`finder`](Self::finder), and is saved with it.
-    pub fn fit_worn_categories<'a>(
+    /// `cutouts` are the embeddings of found garments, with their categories where those are known.
+    /// `packshots` are those of product photos, with their roles. Packshots are read as before, so
+    /// models still work. What is learned belongs to the [`finder`](Self::finder), and is saved
+    /// with it.
+    pub fn fit_to_cutouts(
         &self,
-        examples: impl IntoIterator<Item = (&'a Embedding, Labels)>,
+        cutouts: &[(Embedding, Labels)],
+        packshots: &[(Embedding, Labels)],
     ) -> Result<Self> {
         let no_category = || Error::invalid("schema", "it has no head for the category");
         let category = self.schema().category().ok_or_else(no_category)?;
         let attribute = &self.schema().attributes()[category];
         let replaces = attribute.head.clone().ok_or_else(no_category)?;
+
+        let mut offsets = Vec::new();
+        for role in ROLES {
+            let mut offset = vec![0.0; self.heads.width];
+            if let Some(cut) = self.mean_of_role(cutouts, role)?
+                && let Some(whole) = self.mean_of_role(packshots, role)?
+            {
+                offset = cut;
+                math::add_scaled(&mut offset, -1.0, &whole);
+            }
+            offsets.extend(offset);
+        }
+        let mut corrected = Vec::new();
+        for (embedding, labels) in cutouts {
+            let mut input = self.heads.input(embedding)?;
+            remove_offset(&mut input, embedding, &offsets);
+            corrected.push((Embedding::new(embedding.tower, input)?, labels));
+        }
+        let examples = corrected
+            .iter()
+            .map(|(embedding, labels)| (embedding, (*labels).clone()));
         let fitted = self.fit(examples)?.heads;
+
         let mut finder = self.finder.clone();
-        finder.categories = Some(Arc::new(WornCategories {
+        finder.correction = Some(Arc::new(Correction {
             replaces,
             categories: attribute.elements.len(),
             weights: fitted.weights[fitted.span(category)].to_vec(),
+            offsets,
         }));
         self.with_finder(finder)
     }
 
-    /// Replaces a cut-out's category logits, if the finder has a head that stands in for this
-    /// classifier's.
-    pub(super) fn use_worn_categories(&self, input: &[f32], logits: &mut [f32]) {
-        let (Some(worn), Some(category)) = (&self.finder.categories, self.schema().category())
-        else {
-            return;
+    /// The mean embedding of the examples of one role, if there are any.
+    fn mean_of_role(
+        &self,
+        examples: &[(Embedding, Labels)],
+        role: &str,
+    ) -> Result<Option<Vec<f32>>> {
+        let schema = self.schema();
+        let mut sum = vec![0.0; self.heads.width];
+        let mut count = 0.0_f32;
+        for (embedding, labels) in examples {
+            let own = labels.resolve(schema)?.settled_role(schema);
+            if own.is_some() && own == schema.find_role(role) {
+                math::add_scaled(&mut sum, 1.0, &self.heads.input(embedding)?);
+                count += 1.0;
+            }
+        }
+        if count == 0.0 {
+            return Ok(None);
+        }
+        math::scale(&mut sum, count.recip());
+        Ok(Some(sum))
+    }
+
+    /// The heads' logits for an embedding whose values are `input`.
+    ///
+    /// Small cut-outs all share a look, blurred and soft at the edge, which the heads would take for
+    /// a pattern or a style. So that look is subtracted first, and the finder's own category head
+    /// stands in for this classifier's, if it was made to.
+    pub(super) fn logits(&self, embedding: &Embedding, input: &[f32]) -> Vec<f32> {
+        let is_small = embedding.cutout().is_some_and(|cutout| cutout.distant);
+        let applies = is_small && embedding.tower == self.finder.tower();
+        let Some(correction) = self.finder.correction.as_ref().filter(|_| applies) else {
+            return self.heads.logits(input);
+        };
+        let mut input = input.to_vec();
+        remove_offset(&mut input, embedding, &correction.offsets);
+        let mut logits = self.heads.logits(&input);
+        let Some(category) = self.schema().category() else {
+            return logits;
         };
         let attribute = &self.schema().attributes()[category];
-        if attribute.head.as_ref() != Some(&worn.replaces) {
-            return;
+        if attribute.head.as_ref() == Some(&correction.replaces) {
+            let own = logits[self.schema().segment(category)].iter_mut();
+            let products = dot_rows(&correction.weights, &input);
+            for ((logit, product), element) in own.zip(products).zip(&attribute.elements) {
+                *logit = product + element.bias;
+            }
         }
-        let logits = &mut logits[self.schema().segment(category)];
-        let products = dot_rows(&worn.weights, input);
-        for ((logit, product), element) in logits.iter_mut().zip(products).zip(&attribute.elements)
-        {
-            *logit = product + element.bias;
+        logits
+    }
+}
+
+/// Subtracts from a cut-out's values the offset of its role.
+fn remove_offset(input: &mut [f32], embedding: &Embedding, offsets: &[f32]) {
+    let role = embedding.cutout().and_then(|cutout| cutout.role.as_deref());
+    for (name, offset) in ROLES.iter().zip(offsets.chunks(input.len())) {
+        if role == Some(name) {
+            math::add_scaled(input, -1.0, offset);
+            math::normalise(input);
         }
     }
 }

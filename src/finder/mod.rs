@@ -57,18 +57,22 @@ pub(crate) enum Goal {
 #[derive(Clone)]
 pub struct GarmentFinder {
     weights: Arc<Weights>,
-    pub(crate) categories: Option<Arc<WornCategories>>,
+    pub(crate) correction: Option<Arc<Correction>>,
 }
 
-/// A category head for garments that this finder has cut out, which look unlike packshots.
+/// How the heads are to read small garments that this finder has cut out, which look unlike
+/// packshots.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct WornCategories {
-    /// The fingerprint of the head for packshots that it stands in for.
+pub(crate) struct Correction {
+    /// The fingerprint of the category head for packshots that `weights` stands in for.
     pub replaces: String,
     pub categories: usize,
     /// A row for each category.
     #[serde(skip)]
     pub weights: Vec<f32>,
+    /// For each of [`ROLES`], the mean embedding of its cut-outs less that of its packshots.
+    #[serde(skip)]
+    pub offsets: Vec<f32>,
 }
 
 struct Weights {
@@ -86,7 +90,7 @@ struct Weights {
 #[derive(Serialize, Deserialize)]
 struct Document {
     tower: u32,
-    categories: Option<WornCategories>,
+    correction: Option<Correction>,
 }
 
 impl GarmentFinder {
@@ -114,12 +118,13 @@ impl GarmentFinder {
         for (layout, matrix) in LAYOUTS.into_list().iter().zip(&matrices) {
             arrays.push(Array::new(layout.name, [&matrix[..]]));
         }
-        if let Some(categories) = &self.categories {
-            arrays.push(Array::new("categories", [&categories.weights[..]]));
+        if let Some(correction) = &self.correction {
+            arrays.push(Array::new("categories", [&correction.weights[..]]));
+            arrays.push(Array::new("offsets", [&correction.offsets[..]]));
         }
         let document = Document {
             tower: *tower,
-            categories: self.categories.as_deref().cloned(),
+            correction: self.correction.as_deref().cloned(),
         };
         store::save(path.as_ref(), KIND, &document, &arrays)
     }
@@ -129,9 +134,11 @@ impl GarmentFinder {
         let values = LAYOUTS.try_map(|layout| saved.array(layout.name, &layout.shape))?;
         let gate = saved.weights("gate", &[TOKEN_WIDTH + 1])?;
         let mut finder = Self::new(document.tower, values, gate, device)?;
-        if let Some(mut head) = document.categories {
-            head.weights = saved.weights("categories", &[head.categories, TOKEN_WIDTH])?;
-            finder.categories = Some(Arc::new(head));
+        if let Some(mut correction) = document.correction {
+            correction.weights =
+                saved.weights("categories", &[correction.categories, TOKEN_WIDTH])?;
+            correction.offsets = saved.weights("offsets", &[ROLES.len(), TOKEN_WIDTH])?;
+            finder.correction = Some(Arc::new(correction));
         }
         Ok(finder)
     }
@@ -157,7 +164,7 @@ impl GarmentFinder {
         };
         Ok(Self {
             weights: Arc::new(weights),
-            categories: None,
+            correction: None,
         })
     }
 
