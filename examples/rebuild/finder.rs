@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use sartor::{
-    AttributeClassifier, Catalog, Embedding, FinderOptions, FoundGarment, MaskedGarment, GarmentFinder, Labels, MaskedPhoto,
-    Output,
+    AttributeClassifier, Catalog, Embedding, FinderOptions, FoundGarment, GarmentFinder, Labels,
+    MaskedGarment, MaskedPhoto, Output,
 };
 
 use crate::common::Result;
@@ -50,7 +50,8 @@ pub fn rebuild_finder(data: &Path, out: &Path, classifier: &AttributeClassifier)
     let path = out.join("finder.sartor");
     Output::Finder.check(&path)?;
     let street = data.join("street");
-    let people = MaskedPhoto::read_table(street.join("photos-train.csv"), street.join("labels.csv"))?;
+    let people =
+        MaskedPhoto::read_table(street.join("photos-train.csv"), street.join("labels.csv"))?;
     let options = FinderOptions::new();
     let finder = GarmentFinder::train(classifier.encoder(), &people, &packshots(data)?, &options)?;
 
@@ -72,9 +73,15 @@ fn packshots(data: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// A fifth of Mango's product photos, with their roles.
-fn labelled_packshots(classifier: &AttributeClassifier, data: &Path) -> Result<Vec<(Embedding, Labels)>> {
+fn labelled_packshots(
+    classifier: &AttributeClassifier,
+    data: &Path,
+) -> Result<Vec<(Embedding, Labels)>> {
     let mut packshots = Vec::new();
-    for item in Catalog::open(data.join("mango/items.csv"))?.iter().step_by(5) {
+    for item in Catalog::open(data.join("mango/items.csv"))?
+        .iter()
+        .step_by(5)
+    {
         if let Some(photo) = item.photo() {
             let embedding = classifier.encoder().embed(photo)?;
             packshots.push((embedding, item.labels(classifier.schema())));
@@ -84,7 +91,10 @@ fn labelled_packshots(classifier: &AttributeClassifier, data: &Path) -> Result<V
 }
 
 /// Each garment that the classifier finds, with its role, and its category if the mask gives one.
-fn labelled_cutouts(classifier: &AttributeClassifier, people: &[MaskedPhoto]) -> Result<Vec<(Embedding, Labels)>> {
+fn labelled_cutouts(
+    classifier: &AttributeClassifier,
+    people: &[MaskedPhoto],
+) -> Result<Vec<(Embedding, Labels)>> {
     let mut cutouts = Vec::new();
     for person in people {
         let masked = person.garments()?;
@@ -107,7 +117,9 @@ fn category(found: &FoundGarment, masked: &[MaskedGarment]) -> Option<&'static s
     if found.region.overlap(masked.region) < 0.5 {
         return None;
     }
-    let (_, categories) = CATEGORIES.iter().find(|(label, _)| *label == masked.label)?;
+    let (_, categories) = CATEGORIES
+        .iter()
+        .find(|(label, _)| *label == masked.label)?;
     let (seen, _) = found.representation.most_likely("category")?;
     let mut categories = categories.split('|');
     let plainest = categories.clone().next();
