@@ -52,6 +52,8 @@ pub(super) struct CutGarment {
     /// The encoder's input.
     pub square: RgbImage,
     pub cutout: Cutout,
+    /// The whole photo's embedding, if the photo was framed on this garment.
+    whole: Option<Embedding>,
 }
 
 impl Embedding {
@@ -198,6 +200,11 @@ impl AttributeClassifier {
             .zip(garments)
         {
             let mut embedding = encoded.embedding;
+            if let Some(whole) = &garment.whole {
+                let mut sum = embedding.to_vec();
+                crate::math::add_scaled(&mut sum, 1.0, &whole.to_vec());
+                embedding = Embedding::new(embedding.tower, sum)?;
+            }
             embedding.cutout = Some(Box::new(garment.cutout.clone()));
             embeddings.push(embedding);
         }
@@ -245,6 +252,15 @@ impl AttributeClassifier {
         if let Some(Choice { garment, role }) = choice {
             let mut cut = self.cut(photo, &figure, garment, role)?;
             cut.cutout.asked = asked;
+            let dominates = figure
+                .dominant()
+                .is_some_and(|own| own.class == garment.class);
+            if dominates && figure.is_partial() {
+                // Such a photo shows the garment about as well as its cut-out does, and the two
+                // make different mistakes, so both are used.
+                cut.whole = Some(embedding);
+                cut.cutout.distant = false;
+            }
             return Ok(Answer::Cut(cut));
         }
         embedding.cutout = Some(Box::new(Cutout::whole(asked, photo.frame)));
@@ -318,6 +334,7 @@ impl AttributeClassifier {
         Ok(CutGarment {
             square: packshot.pixels(self.encoder.input_side()?)?,
             picture,
+            whole: None,
             cutout: Cutout {
                 asked: Some(self.role_name(role)),
                 role: Some(self.role_name(role)),
