@@ -11,6 +11,8 @@ use crate::words;
 
 /// With the aspects and the reaches, this makes latent vectors 96 wide, which suits vector registers.
 const STYLING_WIDTH: usize = 55;
+/// This is more than the default, because some of the pairs that are only taken to be good are not.
+const GOOD_PAIRS_FLAGGED: f32 = 0.022;
 
 /// The item as its photo alone describes it, which is how most garments reach the model.
 fn from_photo_alone(item: &Item, classifier: &AttributeClassifier) -> Option<Item> {
@@ -51,6 +53,7 @@ pub fn rebuild(
 
     let options = TrainOptions::default()
         .ratings(Ratings::new(ratings)?)
+        .good_pairs_flagged(GOOD_PAIRS_FLAGGED)
         .width(STYLING_WIDTH)
         .validation_share(0.2)
         .patience(8)

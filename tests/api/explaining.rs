@@ -147,7 +147,7 @@ proptest! {
 fn only_a_clash_has_advice_and_following_it_gives_its_gain() {
     for model in models() {
         let mut advised = 0;
-        for seed in 0..100 {
+        for seed in 0..400 {
             let mut garments = pair(&model, seed, 0.1);
             let explanation = model.explain(&garments[0], &garments[1]).unwrap();
             let is_clash = explanation.score.verdict == Verdict::Clash;
