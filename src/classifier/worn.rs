@@ -74,7 +74,10 @@ impl AttributeClassifier {
         cutouts: &[(Embedding, Labels)],
         packshots: &[(Embedding, Labels)],
     ) -> Result<Self> {
-        let no_category = || Error::invalid("schema", "it has no head for the category");
+        fn no_category() -> Error {
+            Error::invalid("schema", "it has no head for the category")
+        }
+
         let category = self.schema().category().ok_or_else(no_category)?;
         let attribute = &self.schema().attributes()[category];
         let replaces = attribute.head.clone().ok_or_else(no_category)?;

@@ -52,6 +52,8 @@ pub struct Change {
     pub garment: usize,
     pub attribute: usize,
     pub element: usize,
+    /// Whether the new garment may be of another category, as jeans are in place of a skirt.
+    pub any_kind: bool,
     /// What the change alone adds to the score.
     gain: f32,
     /// Changes are offered in the order of this, highest first.
@@ -101,7 +103,7 @@ impl Outfit<'_> {
             cue: Cue::new(change.garment, garment, change.attribute),
             change_to: element.name.clone(),
             gain: change.gain,
-            advice: wording::advice(garment, change.attribute, &element.name),
+            advice: wording::advice(garment, change.attribute, &element.name, change.any_kind),
         }
     }
 
@@ -186,6 +188,7 @@ impl Outfit<'_> {
                     garment: position,
                     attribute,
                     element,
+                    any_kind: false,
                     gain,
                     merit: merit(&self.scores_with(position, &replacement)?)
                         - remedies::cost(garment),
@@ -227,6 +230,7 @@ impl Outfit<'_> {
                             garment: position,
                             attribute,
                             element,
+                            any_kind: false,
                             gain,
                             merit: if probability >= SURE {
                                 gain

@@ -5,6 +5,7 @@
 //! attribute that a schema lacks counts as unknown.
 
 use crate::representation::{SURE, SemanticRepresentation};
+use crate::schema::NONE;
 
 /// A category is named from this probability on. Between jeans and trousers, either will do.
 const NAMEABLE: f32 = 0.4;
@@ -236,11 +237,16 @@ impl<'a> Look<'a> {
     /// A word for its print, such as "floral", if it has one.
     pub fn print(self) -> Option<&'a str> {
         let (pattern, probability) = self.0.most_likely("pattern")?;
-        // The pattern head takes some folds and weaves for prints, so it must be sure, and the
-        // boldness head must not be sure of the opposite.
-        let is_doubtful = self.chance("pattern", &["plain", "marled"]) > 1.0 - CERTAIN;
-        if is_doubtful || self.chance("boldness", &["none"]) > CERTAIN && probability < BEYOND_DOUBT
-        {
+        // The pattern head takes some folds and weaves for prints, so it must be sure. Unless a
+        // motif bears it out, the boldness head must also not be sure that there is none.
+        if self.chance("pattern", &["plain", "marled"]) > 1.0 - CERTAIN {
+            return None;
+        }
+        let has_motif = self
+            .element("motif", SURE)
+            .is_some_and(|motif| motif != NONE);
+        let is_disputed = self.chance("boldness", &[NONE]) > CERTAIN && probability < BEYOND_DOUBT;
+        if is_disputed && !has_motif {
             return None;
         }
         if probability < SURE {

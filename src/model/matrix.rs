@@ -38,7 +38,11 @@ impl CompatibilityModel {
             probability: 0.0,
             verdict: Verdict::Clash,
         };
-        let mut scores = vec![vec![unfilled; columns.len()]; rows.len()];
+        // Most of the time goes on touching new memory, so every thread takes a share of that.
+        let mut scores: Vec<Vec<Score>> = rows
+            .par_iter()
+            .map(|_| vec![unfilled; columns.len()])
+            .collect();
 
         // A row's vector depends on the role of the column, so each role is multiplied by itself.
         for role in 0..self.schema().roles().len() {

@@ -19,8 +19,12 @@ pub fn garment(name: &str, photo: Option<Photo>, garment: &SemanticRepresentatio
         }
     }
     let picture = picture(photo, name).unwrap_or_default();
+    let role = if name == garment.role() {
+        String::new()
+    } else {
+        escape(garment.role())
+    };
     let name = escape(name);
-    let role = escape(garment.role());
     let description = escape(garment);
     format!(
         r#"<section class="card garment">{picture}<div><h3>{name} <small>{role}</small></h3><p>{description}</p><details><summary>All attributes</summary>{bars}</details></div></section>"#

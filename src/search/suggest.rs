@@ -130,17 +130,18 @@ impl Recommender {
                 candidates.push(Vec::new());
             }
         }
+        // Each change is tried with garments of the same kind, and only then with any.
+        let mut attempts = changes.clone();
+        for mut change in changes.iter().copied() {
+            change.any_kind = true;
+            attempts.push(change);
+        }
         for verdict in [Verdict::Good, Verdict::Passable] {
-            for change in &changes {
-                let slots = self.closest(
-                    outfit,
-                    change,
-                    &candidates[change.garment],
-                    verdict,
-                    search.k,
-                );
+            for &change in &attempts {
+                let candidates = &candidates[change.garment];
+                let slots = self.closest(outfit, &change, candidates, verdict, search.k);
                 if !slots.is_empty() {
-                    let change = Some(*change);
+                    let change = Some(change);
                     return Ok(Replacement { change, slots });
                 }
             }
@@ -192,13 +193,25 @@ impl Recommender {
         k: usize,
     ) -> Vec<usize> {
         let original = &outfit.garments[change.garment];
+        let mut kind = None;
+        if let Some(category) = original.schema.category()
+            && category != change.attribute
+            && !change.any_kind
+        {
+            kind = original
+                .segment_at(category)
+                .likeliest()
+                .map(|element| (category, element));
+        }
         let mut by_distance = Vec::new();
         for candidate in candidates {
             if candidate.verdict != verdict {
                 continue;
             }
             let garment = self.garment_at(original.role, candidate.slot);
-            if has_element(&garment, change.attribute, change.element) {
+            let is_of_kind =
+                kind.is_none_or(|(category, element)| has_element(&garment, category, element));
+            if is_of_kind && has_element(&garment, change.attribute, change.element) {
                 by_distance.push((
                     math::squared_distance(&original.values, &garment.values),
                     candidate.slot,

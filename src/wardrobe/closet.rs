@@ -169,11 +169,18 @@ impl<'a> Closet<'a> {
         });
         // The candidates come role by role.
         for of_a_role in allowed.chunk_by(|a, b| a.garment.role == b.garment.role) {
-            let piece = |allowed| Piece::from_allowed(allowed, preference);
             let mut shelf: Vec<Piece> = if of_a_role.len() > MOST_OF_A_ROLE {
-                search::install(|| of_a_role.par_iter().map(piece).collect())
+                search::install(|| {
+                    of_a_role
+                        .par_iter()
+                        .map(|allowed| Piece::from_allowed(allowed, preference))
+                        .collect()
+                })
             } else {
-                of_a_role.iter().map(piece).collect()
+                of_a_role
+                    .iter()
+                    .map(|allowed| Piece::from_allowed(allowed, preference))
+                    .collect()
             };
             if shelf.len() > MOST_OF_A_ROLE {
                 shelf = shortlist(model, shelf, &pieces[..given], contents.days)?;

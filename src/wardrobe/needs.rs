@@ -280,11 +280,12 @@ fn recipe(closet: &Closet, shape: &OutfitShape, day: &Day) -> Option<Recipe> {
     }
 
     seat_given(closet, &mut places, day)?;
-    let can_be_filled = |place: &Place| place.if_empty.is_some() || !place.choices.is_empty();
-    places
-        .iter()
-        .all(can_be_filled)
-        .then_some(Recipe { places })
+    for place in &places {
+        if place.if_empty.is_none() && place.choices.is_empty() {
+            return None;
+        }
+    }
+    Some(Recipe { places })
 }
 
 /// The cost of an outfit that has nothing of a role.

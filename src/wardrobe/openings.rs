@@ -113,10 +113,15 @@ impl<'a> Openings<'a> {
     /// Whether a garment makes this outfit. If so, `finish` gets the pieces that finish it.
     fn fills(&self, opening: &Opening, is_good: &[bool], finish: &mut Vec<usize>) -> bool {
         finish.clear();
-        let has_any_good = |pieces: &Vec<usize>| pieces.iter().any(|&piece| is_good[piece]);
-        opening.core.iter().all(|&piece| is_good[piece])
-            && opening.finishes.iter().all(has_any_good)
-            && self.find_finish(&opening.finishes, is_good, finish)
+        if !opening.core.iter().all(|&piece| is_good[piece]) {
+            return false;
+        }
+        for pieces in &opening.finishes {
+            if !pieces.iter().any(|&piece| is_good[piece]) {
+                return false;
+            }
+        }
+        self.find_finish(&opening.finishes, is_good, finish)
     }
 
     fn find_finish(&self, lists: &[Vec<usize>], is_good: &[bool], finish: &mut Vec<usize>) -> bool {

@@ -131,8 +131,9 @@ fn shortlist(calendar: &Calendar, kind: usize, nearest: &[Draft], leads: usize) 
             Part::Layer | Part::Extra => 5,
         };
         if place.part == Part::Lead {
-            let will_do = |choice: &Choice| nearest.iter().any(|own| own.lead() == choice.piece);
-            place.choices.retain(will_do);
+            place
+                .choices
+                .retain(|choice| nearest.iter().any(|own| own.lead() == choice.piece));
         }
         for choice in &mut place.choices {
             choice.cost.penalty -= versatility(calendar, choice.piece);
@@ -271,8 +272,8 @@ impl<'a> Packer<'a> {
             // The more often something is worn already, the worse it is to wear it again.
             added += REPEAT * (leadings + 1).saturating_sub(self.wears_per_top);
             if leadings > 0 {
-                let is_same = |core: &&usize| **core == candidate.core;
-                added += REPEAT * self.cores.iter().filter(is_same).count();
+                let same_cores = self.cores.iter().filter(|&&core| core == candidate.core);
+                added += REPEAT * same_cores.count();
             }
             if weight + added < self.best_weight {
                 branches.push(Branch { number, added });

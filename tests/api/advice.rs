@@ -136,6 +136,19 @@ fn suggestions_follow_the_advice() {
 }
 
 #[test]
+fn advice_names_no_kind_of_garment_that_the_suggestions_are_not() {
+    let shop = shop(&["floral shirt", "leopard skirt", "plain blue jeans"]);
+    let suggestions = shop
+        .suggest("floral shirt", "leopard skirt", &Search::best(3))
+        .unwrap();
+    assert_eq!(suggestions.alternatives[0].item.id(), "plain blue jeans");
+    assert_eq!(
+        suggestions.discordant.unwrap().advice,
+        "Try something plain in place of the skirt."
+    );
+}
+
+#[test]
 fn a_replacement_mends_the_whole_outfit() {
     let shop = shop(&[
         "white shirt",

@@ -5,9 +5,20 @@ use crate::model::look::Look;
 use crate::representation::SemanticRepresentation;
 use crate::schema::{CATEGORY, NONE};
 
-/// The sentence for setting an attribute of a garment to `element`.
-pub fn advice(garment: &SemanticRepresentation, attribute: usize, element: &str) -> String {
+/// The sentence for setting an attribute of a garment to `element`. With `any_kind`, it does not
+/// ask for a garment of the same category.
+pub fn advice(
+    garment: &SemanticRepresentation,
+    attribute: usize,
+    element: &str,
+    any_kind: bool,
+) -> String {
     let look = Look(garment);
+    let kind = if any_kind {
+        "something".into()
+    } else {
+        indefinite(look.kind())
+    };
     let attribute = &garment.schema.attributes()[attribute];
     let adjective = match (attribute.name.as_str(), element) {
         (CATEGORY, _) => {
@@ -23,17 +34,16 @@ pub fn advice(garment: &SemanticRepresentation, attribute: usize, element: &str)
         ("style", "smart") => "smarter",
         ("season", "summer") => "lighter",
         ("season", "winter") => "warmer",
-        (name, NONE) => return format!("Try {} with no {name}.", indefinite(look.kind())),
+        (name, NONE) => return format!("Try {kind} with no {name}."),
         // An attribute with a wording of its own has nouns for its elements, such as "lapels".
         _ if attribute.wording.is_some() => {
-            return format!(
-                "Try {} with {}.",
-                indefinite(look.kind()),
-                indefinite(element)
-            );
+            return format!("Try {kind} with {}.", indefinite(element));
         }
         _ => element,
     };
+    if any_kind {
+        return format!("Try something {adjective} in place of the {}.", look.noun());
+    }
     format!(
         "Try {}.",
         indefinite(&with_adjective(Some(adjective), look.kind()))

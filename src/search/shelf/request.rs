@@ -53,6 +53,8 @@ pub struct Leaders<'a> {
     cap: Option<Cap<'a>>,
     /// These are in order, and within `k` and the cap.
     settled: Vec<Ranked>,
+    /// The group of each of those, in a short list that has a cap.
+    groups: Vec<u32>,
     pending: Vec<Ranked>,
 }
 
@@ -62,6 +64,7 @@ impl<'a> Leaders<'a> {
             k: request.k,
             cap: request.cap,
             settled: Vec::with_capacity(request.k.min(SHORT_LIST) + 1),
+            groups: Vec::new(),
             pending: Vec::new(),
         }
     }
@@ -74,13 +77,27 @@ impl<'a> Leaders<'a> {
         self.settled.last().map_or(f32::INFINITY, |last| last.score)
     }
 
-    /// Whether the list is not yet full, or the candidate is better than its last slot.
+    /// Whether the candidate would enter the list as it stands.
     pub fn has_room_for(&self, candidate: Ranked) -> bool {
         let beats_the_last = self
             .settled
             .last()
             .is_some_and(|last| candidate.order(last).is_lt());
-        self.settled.len() < self.k || beats_the_last
+        (self.settled.len() < self.k || beats_the_last) && !self.is_crowded_out(candidate)
+    }
+
+    /// Whether the candidate's group has already filled its places with better slots. Many
+    /// candidates end here, which spares them the dearer tests.
+    fn is_crowded_out(&self, candidate: Ranked) -> bool {
+        let Some(cap) = self.cap.filter(|_| self.k <= SHORT_LIST) else {
+            return false;
+        };
+        let group = cap.groups[candidate.slot];
+        let ahead = self
+            .settled
+            .partition_point(|leader| leader.order(&candidate).is_lt());
+        let members = self.groups[..ahead].iter().filter(|&&own| own == group);
+        members.count() >= cap.most
     }
 
     pub fn offer(&mut self, candidate: Ranked) {
@@ -111,12 +128,15 @@ impl<'a> Leaders<'a> {
         self.settled[place] = candidate;
         if let Some(cap) = self.cap {
             let group = cap.groups[candidate.slot];
-            let mut members = 0;
-            self.settled.retain(|leader| {
-                let is_member = cap.groups[leader.slot] == group;
-                members += usize::from(is_member);
-                !is_member || members <= cap.most
-            });
+            self.groups.insert(place, group);
+            let members = self.groups.iter().filter(|&&own| own == group).count();
+            if members > cap.most
+                && let Some(last) = self.groups.iter().rposition(|&own| own == group)
+            {
+                self.groups.remove(last);
+                self.settled.remove(last);
+            }
+            self.groups.truncate(self.k);
         }
         self.settled.truncate(self.k);
     }
