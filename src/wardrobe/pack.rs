@@ -7,7 +7,7 @@
 
 use super::closet::Closet;
 use super::compose::{Composer, Draft, Wear};
-use super::needs::{self, Choice, LAST_RESORT, Needs, Part};
+use super::needs::{self, LAST_RESORT, Needs, Part};
 use super::plan::Calendar;
 use super::{Plan, PlanOptions};
 use crate::error::{Result, require};

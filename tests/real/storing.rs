@@ -59,12 +59,24 @@ fn mangos_outfits_change_no_items_role() {
     }
 }
 
+fn wears_top_and_shoes(person: &Item) -> bool {
+    let outfit = CLASSIFIER.describe_outfit(person.photo().unwrap()).unwrap();
+    let roles: Vec<&str> = outfit
+        .garments
+        .iter()
+        .map(|garment| garment.role())
+        .collect();
+    roles.contains(&"top") && roles.contains(&"shoes")
+}
+
 #[test]
 #[ignore = "needs the encoder's weights and the data"]
 fn two_items_in_one_photo_of_a_person_keep_their_own_embeddings() {
     let street = Catalog::open(data("street/photos-valid.csv")).unwrap();
     let mut table = Catalog::new();
-    for person in street.iter().take(4) {
+    // Some people wear a dress, and asking for their top would rightly be an error.
+    let people = street.iter().filter(|person| wears_top_and_shoes(person));
+    for person in people.take(4) {
         for role in ["top", "shoes"] {
             let item = Item::new(format!("{} {role}", person.id()))
                 .with_photo(person.photo().unwrap())
