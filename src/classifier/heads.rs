@@ -43,6 +43,7 @@ pub struct Heads {
 
 /// Something that a photo may show.
 pub struct ScreenWord<'a> {
+    #[cfg_attr(not(feature = "words"), allow(dead_code))]
     pub word: &'a str,
     /// There is none if it is not a garment.
     pub role: Option<usize>,

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::path::Path;
 
 use rayon::prelude::*;
 
@@ -90,7 +89,8 @@ impl Recommender {
     /// Reads a shop's export, a folder of photos or a saved catalogue, describes the items that
     /// need it, and indexes them. Photos are encoded on every call unless the catalogue was saved,
     /// so save a large one first.
-    pub fn open(path: impl AsRef<Path>, model: &CompatibilityModel) -> Result<Self> {
+    #[cfg(any(feature = "flex", feature = "ndarray"))]
+    pub fn open(path: impl AsRef<std::path::Path>, model: &CompatibilityModel) -> Result<Self> {
         Self::new(model, Catalog::open_described(path, model)?)
     }
 
