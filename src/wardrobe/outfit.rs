@@ -183,12 +183,19 @@ fn missing(closet: &Closet, day: &Day, draft: &Draft) -> Vec<Missing> {
         if needs::occasion_cost(piece, day).shortfall > 0 {
             unmet.extend(day.occasion.map(|occasion| occasion.phrase().to_string()));
         }
-        if needs::weather_cost(piece, day, covered).shortfall > 0 {
+        let suits_weather = needs::weather_cost(piece, day, covered).shortfall == 0;
+        if !suits_weather {
             unmet.extend(day.weather.map(|weather| weather.phrase()));
         }
         let mut need = asked_for(role, day);
         if !unmet.is_empty() {
-            need += &format!(" for {}", unmet.join(" and "));
+            // Someone in boots has closed shoes already, and lacks only a better pair.
+            let joint = if suits_weather {
+                "better suited to"
+            } else {
+                "for"
+            };
+            need += &format!(" {joint} {}", unmet.join(" and "));
         }
         let has_clash = draft.members[..number].iter().any(|other| {
             let link = closet.link(other.piece, member.piece);

@@ -126,6 +126,15 @@ fn the_nearest_outfit_says_what_is_missing() {
     assert_eq!(outfit.missing.len(), 2);
 }
 
+#[test]
+fn someone_in_boots_is_not_told_that_closed_shoes_are_missing() {
+    let wardrobe = wardrobe("grey_hoodie black_leggings black_boots black_puffer");
+    let day = Day::new().occasion(Occasion::Sport).weather(Weather::Cold);
+    let outfit = &wardrobe.dress(NO_GARMENTS, day, &Search::best(1)).unwrap()[0];
+    let note = outfit.missing_note().unwrap();
+    assert!(note.contains("closed shoes better suited to"), "{note}");
+}
+
 fn worn<'a>(plan: &'a Plan, role: &str) -> Vec<&'a str> {
     let mut worn = Vec::new();
     for day in &plan.days {
