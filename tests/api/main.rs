@@ -52,6 +52,15 @@ impl Scratch {
         std::fs::write(self.path(name), contents).unwrap();
         self.path(name)
     }
+
+    /// Makes a named pipe.
+    #[cfg(unix)]
+    fn pipe(&self, name: &str) -> PathBuf {
+        let path = self.path(name);
+        let status = std::process::Command::new("mkfifo").arg(&path).status();
+        assert!(status.unwrap().success());
+        path
+    }
 }
 
 /// Asserts that a call failed with a message that has all these parts.

@@ -62,14 +62,7 @@ fn a_catalogue_that_moves_with_its_photos_finds_them() {
 #[cfg(unix)]
 fn a_table_can_come_through_a_pipe() {
     let scratch = Scratch::new();
-    let pipe = scratch.path("pipe");
-    assert!(
-        std::process::Command::new("mkfifo")
-            .arg(&pipe)
-            .status()
-            .unwrap()
-            .success()
-    );
+    let pipe = scratch.pipe("pipe");
     let catalog = std::thread::scope(|scope| {
         scope.spawn(|| scratch.write("pipe", "id,colour\na,red\nb,blue\n"));
         Catalog::open(&pipe).unwrap()

@@ -68,14 +68,7 @@ fn a_pipe_is_written_through() {
     use std::os::unix::fs::FileTypeExt;
 
     let scratch = Scratch::new();
-    let pipe = scratch.path("pipe");
-    assert!(
-        std::process::Command::new("mkfifo")
-            .arg(&pipe)
-            .status()
-            .unwrap()
-            .success()
-    );
+    let pipe = scratch.pipe("pipe");
     let received = std::thread::scope(|scope| {
         scope.spawn(|| catalogue().save(&pipe).unwrap());
         std::fs::read(&pipe).unwrap()
