@@ -124,10 +124,6 @@ impl Catalog {
         self.import_report.as_ref()
     }
 
-    pub(crate) fn set_import_report(&mut self, report: ImportReport) {
-        self.import_report = Some(report);
-    }
-
     /// Adds an item. If its representation has a role, an attribute or an element that the
     /// catalogue's schema lacks, the schema gains it, and it is unknown for the other items.
     ///

@@ -172,10 +172,10 @@ impl Builder<'_> {
             for &column in &self.layout.ids {
                 let alias = table::id(row.get(column));
                 // Matrixify repeats the product's own id on the rows of all its variants.
-                let is_products = self.layout.format.grouping == Grouping::Handle
+                let is_products_own_id = self.layout.format.grouping == Grouping::Handle
                     && fold(self.header.get(column)) == "id";
                 let is_unusable = alias == look.id || is_placeholder(alias);
-                if is_unusable || (is_products && !is_only_look) || !seen.insert(alias) {
+                if is_unusable || (is_products_own_id && !is_only_look) || !seen.insert(alias) {
                     continue;
                 }
                 if table::is_rounded(alias) {
@@ -188,8 +188,9 @@ impl Builder<'_> {
                 }
             }
         }
-        let is_handle = self.layout.format.grouping != Grouping::GroupId;
-        if is_only_look && is_handle && look.id != product.id && seen.insert(product.id) {
+        // A feed's group id is not an alias, because it may also be the id of an unrelated row.
+        let is_group_id = self.layout.format.grouping == Grouping::GroupId;
+        if is_only_look && !is_group_id && look.id != product.id && seen.insert(product.id) {
             aliases.push(product.id.into());
         }
         aliases
@@ -291,10 +292,7 @@ fn first_filled<'a>(
 fn size_names(variant: &VariantCells, size_options: &[String]) -> Vec<String> {
     let mut parts = Vec::new();
     for cell in variant.options() {
-        if size_options
-            .iter()
-            .any(|name| *name == *cell.field.header.name)
-        {
+        if size_options.iter().any(|name| name == cell.name()) {
             parts.push(&*cell.text);
         }
     }
@@ -316,7 +314,7 @@ fn merge<'a>(look: &'a Look) -> Vec<Merged<'a>> {
     let mut merged: IndexMap<&str, Merged> = IndexMap::with_capacity(look.variants[0].cells.len());
     for (position, variant) in look.variants.iter().enumerate() {
         for (place, cell) in variant.cells.iter().enumerate() {
-            let name = &*cell.field.header.name;
+            let name = cell.name();
             // Sizes nearly always have the same columns in the same order, which spares a look-up.
             let column = match merged.get_index(place) {
                 Some((&same, _)) if same == name => &mut merged[place],
@@ -336,7 +334,7 @@ fn merge<'a>(look: &'a Look) -> Vec<Merged<'a>> {
 
 impl Merged<'_> {
     fn is_per_size(&self) -> bool {
-        // What stands on some rows of an export and not on others is about the gallery.
+        // A column such as `Image Alt Text` differs from row to row, but not by size.
         let is_gallery = self.field.header.subject.starts_with("image");
         self.field.is_kept && !is_gallery && self.values.iter().any(|own| *own != self.values[0])
     }

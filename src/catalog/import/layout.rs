@@ -95,7 +95,7 @@ impl Layout {
             require(is_code, "currency", "it must be a code such as EUR")?;
         }
         layout.find_ids(table, sample, chosen_id)?;
-        layout.choose_labels(table, columns)?;
+        layout.choose_labels_and_kept(table, columns)?;
         layout.find_data(table);
         Ok(layout)
     }
@@ -115,21 +115,22 @@ impl Layout {
         Ok(())
     }
 
-    fn choose_labels(&mut self, table: &Table, columns: &Columns) -> Result<()> {
-        // The names of options are in the rows, so with options any name may turn out to be right.
+    fn choose_labels_and_kept(&mut self, table: &Table, columns: &Columns) -> Result<()> {
+        // An option's name is in the rows and not in the header, so it cannot be checked here.
         let names_are_headers = self.options.is_empty() && self.packed.is_none();
-        for entry in columns.attributes.iter().flatten() {
-            let (column, attribute) = entry.split_once('=').unwrap_or((entry, entry));
-            if names_are_headers {
-                table.required_column(column)?;
+        if let Some(entries) = &columns.attributes {
+            let mut labels = Vec::new();
+            for entry in entries {
+                let (column, attribute) = entry.split_once('=').unwrap_or((entry, entry));
+                if names_are_headers {
+                    table.required_column(column)?;
+                }
+                labels.push(ChosenLabel {
+                    column: fold(column),
+                    attribute: attribute.trim().into(),
+                });
             }
-            self.labels.get_or_insert_default().push(ChosenLabel {
-                column: fold(column),
-                attribute: attribute.trim().into(),
-            });
-        }
-        if columns.attributes.is_some() {
-            self.labels.get_or_insert_default();
+            self.labels = Some(labels);
         }
         if let Some(names) = &columns.keep {
             for name in names.iter().filter(|_| names_are_headers) {

@@ -36,35 +36,21 @@ pub fn split<'a>(layout: &'a Layout, product: &Product<'a>) -> Looks<'a> {
     for variant in &product.variants {
         variants.push(VariantCells::new(layout, product, variant));
     }
+    let has_variants = product.has_variants || has_several_skus_or_sizes(layout, &variants);
     let mut size_options = Vec::new();
     let mut look_names = Vec::new();
     for name in choice_names(layout, &variants) {
         if is_size(&name, &variants) {
             size_options.push(name);
-        } else if varies(&name, &variants) {
+        } else if has_variants && varies(&name, &variants) {
             look_names.push(name);
         }
     }
-    let has_variants = product.has_variants || has_several_skus_or_sizes(layout, &variants);
     let mut looks: IndexMap<String, Look> = IndexMap::new();
     for variant in variants {
         let colour = colour_cell(layout, &variant);
+        let id = look_id(product, &variant, colour, &look_names);
         let colour_text = colour.map_or(String::new(), |cell| cell.text.to_lowercase());
-        let mut id = product.id.to_string();
-        if product.has_variants && !colour_text.is_empty() {
-            id = id + "/" + &colour_text;
-        }
-        for name in look_names.iter().filter(|_| has_variants) {
-            let is_in_id =
-                product.has_variants && colour.is_some_and(|own| &*own.field.header.name == name);
-            if let Some(value) = variant.get(name).filter(|_| !is_in_id) {
-                id = id + "/" + &value.to_lowercase();
-            }
-        }
-        // A line break or a tab in an option's value must not reach an id.
-        if id[product.id.len()..].contains(char::is_control) {
-            id = id.replace(char::is_control, " ");
-        }
         let look = looks.entry(id.clone()).or_insert_with(|| Look {
             id,
             variants: Vec::new(),
@@ -89,6 +75,31 @@ pub fn split<'a>(layout: &'a Layout, product: &Product<'a>) -> Looks<'a> {
     }
 }
 
+/// The id of a variant's look, such as `oxford/navy/slim`. `look_names` are the options that vary
+/// and are not sizes. Where the table declares variants, the colour comes first even if it does not
+/// vary, so that the id stays the same when the shop adds a second colour.
+fn look_id(
+    product: &Product,
+    variant: &VariantCells,
+    colour: Option<&Cell>,
+    look_names: &[String],
+) -> String {
+    let colour = colour.filter(|_| product.has_variants);
+    let mut cells = Vec::from_iter(colour);
+    for name in look_names {
+        if colour.is_none_or(|colour| colour.name() != name) {
+            cells.extend(variant.cell(name));
+        }
+    }
+    let mut id = product.id.to_string();
+    for cell in cells {
+        id.push('/');
+        // A line break or a tab in an option's value must not reach an id.
+        id += &cell.text.to_lowercase().replace(char::is_control, " ");
+    }
+    id
+}
+
 /// Whether rows that repeat an id are a product's variants all the same.
 fn has_several_skus_or_sizes(layout: &Layout, variants: &[VariantCells]) -> bool {
     let sizes = layout.data.iter();
@@ -103,14 +114,15 @@ fn has_several_skus_or_sizes(layout: &Layout, variants: &[VariantCells]) -> bool
 
 /// The names of the options, and in a feed those of the columns that take their place.
 fn choice_names(layout: &Layout, variants: &[VariantCells]) -> Vec<String> {
+    const MAX_CHOICES: usize = 16;
     let columns_are_options = layout.format.grouping == Grouping::GroupId && variants.len() > 1;
     let mut names: Vec<String> = Vec::new();
     let mut seen = HashSet::new();
     for cell in variants.iter().flat_map(|variant| &variant.cells) {
         let is_choice =
             cell.is_option || (columns_are_options && cell.field.header.tells_looks_apart());
-        if is_choice && names.len() < 16 && seen.insert(&*cell.field.header.name) {
-            names.push(cell.field.header.name.to_string());
+        if is_choice && names.len() < MAX_CHOICES && seen.insert(cell.name()) {
+            names.push(cell.name().to_string());
         }
     }
     names
@@ -118,15 +130,22 @@ fn choice_names(layout: &Layout, variants: &[VariantCells]) -> Vec<String> {
 
 /// The option that is the colour, or else a column that is.
 fn colour_cell<'v, 'a>(layout: &Layout, variant: &'v VariantCells<'a>) -> Option<&'v Cell<'a>> {
-    let mut colours = variant.cells.iter();
-    colours.find(|cell| {
-        // A product's own list of colours, as in a metafield, is no part of a variant's id.
-        cell.field.header.is_colour()
-            && (cell.is_option
-                || layout.format.grouping == Grouping::GroupId
-                || (layout.format.grouping == Grouping::Handle
-                    && matches!(fold(&cell.field.header.name).as_str(), "color" | "colour")))
-    })
+    for cell in &variant.cells {
+        if !cell.field.header.is_colour() {
+            continue;
+        }
+        let is_of_this_variant = match layout.format.grouping {
+            _ if cell.is_option => true,
+            Grouping::GroupId => true,
+            // A metafield has a longer header, and lists the colours of the whole product.
+            Grouping::Handle => matches!(fold(cell.name()).as_str(), "color" | "colour"),
+            Grouping::Parent | Grouping::ListedByParent => false,
+        };
+        if is_of_this_variant {
+            return Some(cell);
+        }
+    }
+    None
 }
 
 /// Whether two variants have different values. A blank is no value.
@@ -142,11 +161,7 @@ fn is_size(name: &str, variants: &[VariantCells]) -> bool {
     let mut photos: HashMap<&str, &str> = HashMap::new();
     let mut photo_follows_value = true;
     for variant in variants {
-        let Some(cell) = variant
-            .cells
-            .iter()
-            .find(|cell| &*cell.field.header.name == name)
-        else {
+        let Some(cell) = variant.cell(name) else {
             continue;
         };
         let header = &cell.field.header;

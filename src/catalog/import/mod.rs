@@ -26,7 +26,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use crate::catalog::table::{self, Row, RowBudget, Table};
+use crate::catalog::table::{self, Row, RowBudget, Table, past_limit};
 use crate::catalog::{Catalog, Item};
 use crate::error::{Error, Result};
 use crate::schema::{Schema, fold};
@@ -78,8 +78,9 @@ pub(crate) fn read_table(path: &Path, columns: &Columns) -> Result<Catalog> {
     }
     report.bad_rows = problems.bad_rows;
     report.warnings = problems.warnings;
-    let mut catalog = Catalog::from_items(drafts.into_iter().map(|own| Item::from(own.record)))?;
-    catalog.set_import_report(report);
+    let items = drafts.into_iter().map(|draft| Item::from(draft.record));
+    let mut catalog = Catalog::from_items(items)?;
+    catalog.import_report = Some(report);
     Ok(catalog)
 }
 
@@ -201,11 +202,11 @@ fn make_items(
         copied_bytes += product.parent.map_or(0, Row::bytes) * product.variants.len();
     }
     if products.len() > MAX_ITEMS {
-        return Err(past_limit(table, "1,000,000 items"));
+        return Err(past_limit(&table.path, "1,000,000 items"));
     }
     if copied_bytes > MAX_METADATA_BYTES {
         return Err(past_limit(
-            table,
+            &table.path,
             "2 GiB of text that variants take from their products",
         ));
     }
@@ -224,7 +225,7 @@ fn make_items(
             problems.append(batch.problems);
         }
         if drafts.len() > MAX_ITEMS {
-            return Err(past_limit(table, "1,000,000 items"));
+            return Err(past_limit(&table.path, "1,000,000 items"));
         }
     }
     Ok(drafts)
@@ -248,11 +249,6 @@ fn make_batch(builder: &Builder, products: &[Product]) -> Batch {
             .extend(builder.items(product, &mut batch.problems));
     }
     batch
-}
-
-fn past_limit(table: &Table, limit: &str) -> Error {
-    let reason = format!("it has more than the limit of {limit}; split it into several files");
-    Error::file(&table.path, reason)
 }
 
 /// Leaves out each item whose id is not allowed, or is an earlier item's.

@@ -202,26 +202,22 @@ fn read_stock(text: &str) -> Stock {
     }
 }
 
-/// The days from 1970 to a date such as `2026-03-01T09:00`, or Magento's `3/1/26`.
+/// The days from 1970 to a date such as `2026-03-01T09:00`, Magento's `3/1/26`, or `1.3.2026`.
 fn day_number(text: &str) -> Option<i64> {
     let mut numbers = text.trim().split(|c: char| !c.is_ascii_digit());
-    let first: u16 = numbers.next()?.parse().ok()?;
-    let second: u16 = numbers.next()?.parse().ok()?;
-    let third: u16 = numbers.next()?.parse().ok()?;
-    if first > 31 {
-        Some(days_since_1970(first.into(), second.into(), third.into()))
-    } else if text.contains('/') && first <= 12 {
-        Some(days_since_1970(
-            2000 + i64::from(third % 100),
-            first.into(),
-            second.into(),
-        ))
+    let first = i64::from(numbers.next()?.parse::<u16>().ok()?);
+    let second = i64::from(numbers.next()?.parse::<u16>().ok()?);
+    let third = i64::from(numbers.next()?.parse::<u16>().ok()?);
+    let starts_with_year = first > 31;
+    if starts_with_year {
+        return Some(days_since_1970(first, second, third));
+    }
+    let year = 2000 + third % 100;
+    let starts_with_month = text.contains('/') && first <= 12;
+    if starts_with_month {
+        Some(days_since_1970(year, first, second))
     } else {
-        Some(days_since_1970(
-            2000 + i64::from(third % 100),
-            second.into(),
-            first.into(),
-        ))
+        Some(days_since_1970(year, second, first))
     }
 }
 

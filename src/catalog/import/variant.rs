@@ -19,6 +19,13 @@ pub struct Cell<'a> {
     pub is_option: bool,
 }
 
+impl Cell<'_> {
+    /// The name of its column or its option.
+    pub fn name(&self) -> &str {
+        &self.field.header.name
+    }
+}
+
 /// All that a table says about one variant.
 pub struct VariantCells<'a> {
     pub row: &'a Row,
@@ -126,12 +133,14 @@ impl<'a> VariantCells<'a> {
         });
     }
 
+    /// The cell of the option or the column with exactly this name.
+    pub fn cell(&self, name: &str) -> Option<&Cell<'a>> {
+        self.cells.iter().find(|cell| cell.name() == name)
+    }
+
+    /// The text of that cell.
     pub fn get(&self, name: &str) -> Option<&str> {
-        let cell = self
-            .cells
-            .iter()
-            .find(|cell| &*cell.field.header.name == name)?;
-        Some(&cell.text)
+        Some(&self.cell(name)?.text)
     }
 
     pub fn options(&self) -> impl Iterator<Item = &Cell<'a>> {

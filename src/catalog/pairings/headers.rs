@@ -209,12 +209,12 @@ pub enum Meaning {
 }
 
 /// The words of a header, or of a cell.
-pub struct Phrase {
+pub struct Words {
     /// In lower case, without those that add nothing.
     words: Vec<String>,
 }
 
-impl Phrase {
+impl Words {
     pub fn new(text: &str) -> Self {
         let mut words = split_words(text);
         words.retain(|word| !FILLERS.contains(&word.as_str()));

@@ -2,7 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::headers::{Phrase, truth};
+use super::headers::{Words, truth};
 use super::layout::MemberColumns;
 use super::names::ProductNames;
 use super::rows::{is_good, never_happened};
@@ -160,7 +160,7 @@ impl StatusColumns {
     fn find(table: &Table, headed: bool) -> Self {
         let mut columns = Vec::new();
         for (position, text) in table.header.cells().enumerate() {
-            let header = Phrase::new(text);
+            let header = Words::new(text);
             let is_flag = header.has_only(FLAG_WORDS) && header.has_any(NOT_KEPT);
             if headed && (is_flag || header.has_any(&["status", "state"])) {
                 columns.push(StatusColumn {
@@ -185,7 +185,7 @@ impl StatusColumns {
                 fate = Fate::NotKept;
                 // One line can be returned and the rest kept, whatever the column is called.
                 order.fell_through |=
-                    !column.is_per_line && !Phrase::new(cell).has_any(&["returned"]);
+                    !column.is_per_line && !Words::new(cell).has_any(&["returned"]);
             } else if self.0.len() == 1 {
                 // A line with a good status of its own is kept, even if another was cancelled.
                 // Among several columns a good one says nothing: a refunded order was fulfilled.
@@ -204,7 +204,7 @@ impl StatusColumn {
             return !is_blank && truth(cell) != Some(false);
         }
         // Most of an order that was partly refunded was kept, and the export does not say which.
-        let words = Phrase::new(cell);
+        let words = Words::new(cell);
         words.has_any(NOT_KEPT) && !words.has_any(&["partially", "partial", "partly", "not"])
     }
 }

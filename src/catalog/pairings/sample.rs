@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::headers::{Meaning, Phrase, truth};
+use super::headers::{Meaning, Words, truth};
 use super::roles;
 use crate::catalog::Catalog;
 use crate::catalog::table::{self, Row, Table};
@@ -77,7 +77,7 @@ impl<'a> Sample<'a> {
             has_no: false,
         };
         if self.headed {
-            let header = Phrase::new(self.table.header.get(position));
+            let header = Words::new(self.table.header.get(position));
             column.meaning = header.meaning();
             column.role = header.role();
         }

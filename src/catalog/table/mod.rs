@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 use crate::schema::fold;
 use delimited::Delimited;
-pub use row::{Row, RowBudget};
+pub use row::{Row, RowBudget, past_limit};
 pub use workbook::is_workbook;
 
 /// How many rows are looked at to find the separator and the header.

@@ -105,7 +105,12 @@ impl RowBudget {
         } else {
             return Ok(());
         };
-        let reason = format!("it has more than the limit of {limit}; split it into several files");
-        Err(Error::file(path, reason))
+        Err(past_limit(path, limit))
     }
+}
+
+/// The error for a table that has more of something than it may.
+pub fn past_limit(path: &Path, limit: &str) -> Error {
+    let reason = format!("it has more than the limit of {limit}; split it into several files");
+    Error::file(path, reason)
 }

@@ -177,8 +177,11 @@ impl<'a> Phrase<'a> {
                 Word::Known(meaning) => {
                     let is_colour = meaning.gives(colour);
                     let is_material = is_colour || meaning.gives(fabric);
-                    let of_part = in_aside || self.meaning(position + 1).is_some_and(|m| m.part);
-                    if !(is_material && of_part || is_colour && self.starts_name(position)) {
+                    let next = self.meaning(position + 1);
+                    let of_part = in_aside || next.is_some_and(|next| next.part);
+                    let describes_part = is_material && of_part;
+                    let is_name = is_colour && self.starts_name(position);
+                    if !describes_part && !is_name {
                         labels.extend(&meaning.labels);
                     }
                 }

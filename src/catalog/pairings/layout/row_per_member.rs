@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{Chooser, Column, Meaning, MemberColumns};
-use crate::catalog::pairings::headers::Phrase;
+use crate::catalog::pairings::headers::Words;
 use crate::error::Result;
 
 impl Chooser<'_> {
@@ -92,7 +92,7 @@ impl Chooser<'_> {
     /// Where ids are numbers, a column such as `order_item_id`, which only numbers an order's
     /// lines, finds items too. So a header that plainly means a product comes first.
     fn vagueness(&self, column: &Column) -> u8 {
-        let header = Phrase::new(self.sample.table.header.get(column.position));
+        let header = Words::new(self.sample.table.header.get(column.position));
         if header.has_any(&["sku"]) {
             0
         } else if header.has_any(&["product", "article", "variant", "variation"]) {
