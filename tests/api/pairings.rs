@@ -94,6 +94,7 @@ fn a_row_labelled_bad_is_only_ever_a_negative() {
     for text in [
         "top,bottom,label\n4,3,1\n01,2,1\n01,3,0\n",
         "item1,item2,is_match\n4,3,TRUE\n01,2,TRUE\n01,3,FALSE\n",
+        "top;bottom;label\n4;3;WAHR\n01;2;1,0\n01;3;FALSCH\n",
         "compatible,top,bottom\nyes,4,3\nyes,01,2\nno,01,3\n",
         "4,3,1\n01,2,1\n01,3,0\n",
     ] {

@@ -3,6 +3,7 @@
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use crate::catalog::labels::header::{Header, Purpose};
+use crate::catalog::table::{self, yes_or_no};
 use crate::facts::{Price, Size, Status, Stock};
 use crate::schema::fold;
 
@@ -46,7 +47,7 @@ impl<'a> Offer<'a> {
 
     fn add_other(&mut self, purpose: Purpose, text: &'a str) {
         match purpose {
-            Purpose::Tracking => self.untracked = text.is_empty() || flag(text) == Some(false),
+            Purpose::Tracking => self.untracked = text.is_empty() || yes_or_no(text) == Some(false),
             _ if text.is_empty() => {}
             Purpose::Currency => self.currency = Some(text.into()),
             Purpose::Status => self.statuses.push(text),
@@ -122,7 +123,7 @@ impl<'a> Offer<'a> {
         }
         let takes_backorders =
             matches!(fold(self.backorders).as_str(), "continue" | "notify" | "2")
-                || flag(self.backorders) == Some(true);
+                || yes_or_no(self.backorders) == Some(true);
         match read_stock(self.quantity) {
             _ if self.untracked => Stock::InStock,
             Stock::SoldOut if takes_backorders => Stock::Backorder,
@@ -144,28 +145,20 @@ impl<'a> Offer<'a> {
     }
 }
 
-/// A yes or a no.
-fn flag(text: &str) -> Option<bool> {
-    match fold(text).as_str() {
-        "true" | "yes" | "y" | "1" | "wahr" | "vrai" | "verdadero" | "ja" | "oui" => Some(true),
-        "false" | "no" | "n" | "0" | "falsch" | "faux" | "falso" | "nein" | "non" => Some(false),
-        _ => None,
-    }
-}
-
 fn read_status(text: &str) -> Option<Status> {
     // WooCommerce writes -1 for a draft, and Magento writes 2 for a product that is disabled.
-    if matches!(crate::catalog::table::id(text), "-1" | "2") {
+    if matches!(table::id(text), "-1" | "2") {
         return Some(Status::Draft);
     }
-    match fold(crate::catalog::table::id(text)).as_str() {
+    match fold(text).as_str() {
         "active" | "publish" | "published" | "enabled" | "live" | "visible" => Some(Status::Active),
         "draft" | "pending" | "private" | "hidden" | "unlisted" | "unpublished" | "inactive"
         | "disabled" | "future" => Some(Status::Draft),
         "archived" | "archive" | "discontinued" | "deleted" | "trash" | "retired" => {
             Some(Status::Archived)
         }
-        other => flag(other).map(|is_on| if is_on { Status::Active } else { Status::Draft }),
+        _ if yes_or_no(text)? => Some(Status::Active),
+        _ => Some(Status::Draft),
     }
 }
 
@@ -194,7 +187,7 @@ fn read_stock(text: &str) -> Stock {
         "backorder" | "onbackorder" | "preorder" | "availablefororder" => Stock::Backorder,
         "outofstock" | "soldout" | "unavailable" | "notavailable" | "notinstock"
         | "discontinued" => Stock::SoldOut,
-        _ => match flag(text) {
+        _ => match yes_or_no(text) {
             Some(true) => Stock::InStock,
             Some(false) => Stock::SoldOut,
             None => Stock::Unknown,

@@ -271,13 +271,14 @@ fn unwrapped(name: &str) -> &str {
     }
 }
 
-/// The words of `articleType`, `product_type_name` or `Category 2`, in lower case.
+/// The words of `articleType`, `product_type_name` or `item2`, in lower case. It splits at
+/// punctuation, before a capital that follows a small letter, and around digits.
 pub fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut previous = ' ';
     for c in name.chars() {
         let starts_word = (c.is_uppercase() && previous.is_lowercase())
-            || (c.is_ascii_digit() && previous.is_alphabetic());
+            || c.is_numeric() != previous.is_numeric();
         if starts_word || !c.is_alphanumeric() {
             spaced.push(' ');
         }

@@ -3,6 +3,9 @@
 //! A header is read word by word, so `neg_bottom_id`, `negativeItem` and `Negative 2` all name a
 //! negative.
 
+use crate::catalog::labels::header;
+use crate::catalog::table;
+
 /// Headers that show which row is the header, where a title stands above it.
 pub const COMMON: &[&str] = &[
     "top",
@@ -216,7 +219,7 @@ pub struct Words {
 
 impl Words {
     pub fn new(text: &str) -> Self {
-        let mut words = split_words(text);
+        let mut words = header::words(text);
         words.retain(|word| !FILLERS.contains(&word.as_str()));
         Self { words }
     }
@@ -291,37 +294,14 @@ impl Words {
     }
 }
 
-/// Splits at punctuation, before a capital that follows a small letter, and around digits.
-fn split_words(text: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    let mut previous = ' ';
-    for character in text.chars() {
-        let starts_word = (character.is_uppercase() && previous.is_lowercase())
-            || character.is_numeric() != previous.is_numeric();
-        if starts_word || !character.is_alphanumeric() {
-            spaced.push(' ');
-        }
-        if character.is_alphanumeric() {
-            spaced.extend(character.to_lowercase());
-        }
-        previous = character;
-    }
-    spaced.split_whitespace().map(String::from).collect()
-}
-
-/// What a label or a flag says, if it is a yes or a no.
+/// Whether a label says that its row is good or bad, if it says either.
 pub fn truth(cell: &str) -> Option<bool> {
-    match cell.parse::<f64>() {
-        Ok(1.0) => return Some(true),
-        Ok(0.0 | -1.0) => return Some(false),
-        _ => {}
+    if cell.parse() == Ok(-1.0) {
+        return Some(false);
     }
     match cell.to_lowercase().as_str() {
-        "true" | "t" | "yes" | "y" | "good" | "positive" | "pos" | "match" | "compatible" => {
-            Some(true)
-        }
-        "false" | "f" | "no" | "n" | "bad" | "negative" | "neg" | "clash" | "mismatch"
-        | "incompatible" => Some(false),
-        _ => None,
+        "good" | "positive" | "pos" | "match" | "compatible" => Some(true),
+        "bad" | "negative" | "neg" | "clash" | "mismatch" | "incompatible" => Some(false),
+        _ => table::yes_or_no(cell),
     }
 }

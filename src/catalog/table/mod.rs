@@ -8,7 +8,7 @@ mod workbook;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
-use crate::schema::fold;
+use crate::schema::{fold, normalised};
 use delimited::Delimited;
 pub use row::{Row, RowBudget, past_limit};
 pub use workbook::is_workbook;
@@ -238,6 +238,36 @@ pub fn id(cell: &str) -> &str {
     match cell.strip_suffix(".0") {
         Some(digits) if is_digits(digits) => digits,
         _ => cell,
+    }
+}
+
+/// What a cell says, if it is a yes or a no. A spreadsheet writes `TRUE` in its own language, and
+/// PostgreSQL writes `t`.
+pub fn yes_or_no(cell: &str) -> Option<bool> {
+    const YES: &[&str] = &[
+        "true",
+        "t",
+        "yes",
+        "y",
+        "ja",
+        "oui",
+        "wahr",
+        "vrai",
+        "verdadero",
+        "vero",
+        "waar",
+    ];
+    const NO: &[&str] = &[
+        "false", "f", "no", "n", "nein", "non", "falsch", "faux", "falso", "onwaar",
+    ];
+    let word = normalised(id(cell)).to_lowercase();
+    let number = word.replace(',', ".").parse::<f64>();
+    if number == Ok(1.0) || YES.contains(&word.as_str()) {
+        Some(true)
+    } else if number == Ok(0.0) || NO.contains(&word.as_str()) {
+        Some(false)
+    } else {
+        None
     }
 }
 

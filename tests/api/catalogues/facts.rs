@@ -42,6 +42,16 @@ fn a_price_that_cannot_be_read_is_reported_and_its_item_is_kept() {
 }
 
 #[test]
+fn a_yes_or_a_no_is_read_as_databases_and_spreadsheets_write_it() {
+    let catalog = read("id,in_stock,active\n1,t,VERO\n2,f,1.0\n3,t,f\n").unwrap();
+    let for_sale: Vec<bool> = catalog
+        .iter()
+        .map(|item| item.facts().is_for_sale())
+        .collect();
+    assert_eq!(for_sale, [true, false, false]);
+}
+
+#[test]
 fn a_sale_price_counts_only_during_its_sale() {
     let catalog = read(
         "id,price,sale_price,sale_price_effective_date\n\
