@@ -4,6 +4,8 @@ use std::io::Cursor;
 use std::path::Path;
 
 use calamine::{DataRef, Reader, SheetVisible, Xlsx};
+use zip::ZipArchive;
+use zip::result::ZipResult;
 
 use super::{MAX_COLUMNS, Row, RowBudget, Table, find_header, has_expected, too_many_columns};
 use crate::error::{Error, Result};
@@ -12,6 +14,7 @@ type Workbook = Xlsx<Cursor<Vec<u8>>>;
 
 /// Excel itself allows no more than 32,767 characters.
 const MAX_CELL_BYTES: usize = 4 * 32_767;
+const MAX_UNPACKED_BYTES: u64 = 1 << 30;
 
 pub fn is_workbook(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
@@ -21,11 +24,7 @@ pub fn is_workbook(path: &Path) -> bool {
 /// Reads the first visible sheet that has an expected header, or else the one with most rows.
 /// Matrixify's sheet `Products` is tried before the others.
 pub fn read(path: &Path, expected: &[&str]) -> Result<Table> {
-    let bytes = crate::store::read_bytes(path)?;
-    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(|cause| {
-        let reason = format!("it is not an .xlsx workbook ({cause}); save it as .xlsx or .csv");
-        Error::file(path, reason)
-    })?;
+    let mut workbook = open(path)?;
     let mut names = Vec::new();
     for sheet in workbook.sheets_metadata() {
         if sheet.visible == SheetVisible::Visible && sheet.typ == calamine::SheetType::WorkSheet {
@@ -48,6 +47,36 @@ pub fn read(path: &Path, expected: &[&str]) -> Result<Table> {
     }
     let header = find_header(path, &chosen, expected)?;
     Table::from_rows(path, header, chosen)
+}
+
+/// A workbook is a zip archive, and a small one can unpack to any size. Opening it unpacks all
+/// its shared strings at once, so the size is checked first.
+fn open(path: &Path) -> Result<Workbook> {
+    let bytes = crate::store::read_bytes(path)?;
+    let size = unpacked_size(&bytes).map_err(|cause| not_a_workbook(path, cause))?;
+    if size > MAX_UNPACKED_BYTES {
+        let reason = "it unpacks to more than the limit of 1 GiB; save its table as .csv";
+        return Err(Error::file(path, reason));
+    }
+    Xlsx::new(Cursor::new(bytes)).map_err(|cause| not_a_workbook(path, cause))
+}
+
+/// The size that an archive declares. The `zip` crate refuses a file that unpacks to more.
+fn unpacked_size(bytes: &[u8]) -> ZipResult<u64> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes))?;
+    let mut size: u64 = 0;
+    for position in 0..archive.len() {
+        size = size.saturating_add(archive.by_index_raw(position)?.size());
+    }
+    Ok(size)
+}
+
+fn not_a_workbook(path: &Path, cause: impl std::fmt::Display) -> Error {
+    let reason = format!(
+        "it is not an .xlsx workbook, or it is damaged or has a password ({cause}); save it as \
+         .xlsx or .csv"
+    );
+    Error::file(path, reason)
 }
 
 /// The rows of a sheet that are not blank. Its cells are read one at a time, because a sheet can

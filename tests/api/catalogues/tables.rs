@@ -302,6 +302,27 @@ fn a_workbook_reads_as_its_csv_does() {
     assert_fails(not_a_workbook, &["old.xls", "save it as .xlsx or .csv"]);
 }
 
+/// A workbook that declares this as the unpacked size of its sheet, which is its first file.
+fn workbook_that_declares(size: u32) -> Vec<u8> {
+    let mut bytes = workbook(&[("Range", CLEAN)]);
+    // A zip archive gives the size before the file, and again in its directory.
+    for (signature, offset) in [(b"PK\x03\x04", 22), (b"PK\x01\x02", 24)] {
+        let header = bytes.windows(4).position(|start| start == signature);
+        let field = header.unwrap() + offset;
+        bytes[field..field + 4].copy_from_slice(&size.to_le_bytes());
+    }
+    bytes
+}
+
+#[test]
+fn a_workbook_is_never_unpacked_past_the_limit() {
+    let scratch = Scratch::new();
+    let huge = scratch.write("huge.xlsx", workbook_that_declares(2 << 30));
+    assert_fails(Catalog::open(huge), &["huge.xlsx", "unpacks", "1 GiB"]);
+    let understated = scratch.write("small.xlsx", workbook_that_declares(10));
+    assert_fails(Catalog::open(understated), &["small.xlsx", "declared"]);
+}
+
 /// Pieces of every kind of table, to be put together at random.
 const PIECES: &str = concat!(
     r#"(id|handle|sku|item_group_id|color|size|price|option1 name|option1 value|image|type|name|"#,
