@@ -9,6 +9,9 @@ use super::Row;
 use crate::error::{Error, Result};
 
 const MAX_LINE_BYTES: usize = 8 << 20;
+/// The lines that a stray quote swallowed are read again. If every line has one that swallows all
+/// the rest, that takes quadratic time, so reading stops after this many times the text's length.
+const MAX_REREADS: usize = 64;
 
 /// Refuses text that is not a table at all, before its one endless row is parsed.
 pub fn check_line_lengths(path: &Path, text: &str) -> Result<()> {
@@ -58,6 +61,8 @@ pub struct Delimited<'a> {
     /// How far the lines have been counted, and the number of the line there.
     counted: usize,
     line: usize,
+    /// How many bytes stray quotes have swallowed so far.
+    swallowed: usize,
 }
 
 impl<'a> Delimited<'a> {
@@ -71,6 +76,7 @@ impl<'a> Delimited<'a> {
             record: StringRecord::new(),
             counted: 0,
             line: 1,
+            swallowed: 0,
         }
     }
 
@@ -159,9 +165,20 @@ impl<'a> Delimited<'a> {
                 last_row,
             });
         }
-        self.origin = end;
-        self.reader = reader(&self.text[end..], self.separator);
+        self.restart_at(end);
         result
+    }
+
+    /// Passes over the rest of the text, from the row with this number.
+    fn give_up(&mut self, row: usize) -> BadQuote {
+        let last_row = self.line_at(self.text.trim_end().len().max(self.counted));
+        self.restart_at(self.text.len());
+        BadQuote { row, last_row }
+    }
+
+    fn restart_at(&mut self, position: usize) {
+        self.origin = position;
+        self.reader = reader(&self.text[position..], self.separator);
     }
 }
 
@@ -179,6 +196,10 @@ impl Iterator for Delimited<'_> {
             let number = self.line_at(start);
             let raw = &self.text[start..self.offset()];
             if self.has_stray_quote(raw.trim_end_matches(['\r', '\n'])) {
+                self.swallowed = self.swallowed.saturating_add(raw.len());
+                if self.swallowed / MAX_REREADS > self.text.len() {
+                    return Some(Err(self.give_up(number)));
+                }
                 return Some(self.recover(start, number));
             }
             let record = &self.record;

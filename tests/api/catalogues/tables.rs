@@ -108,6 +108,15 @@ fn a_stray_quote_swallows_no_row() {
 }
 
 #[test]
+fn reading_stops_if_every_row_has_a_quote_that_swallows_the_rest() {
+    let mut text = String::from("id,type\n");
+    for number in 0..1000 {
+        text += &format!("{number}\",\"Tee\n");
+    }
+    assert_one_problem(&read(text).unwrap(), &["never closed", "up to row 1001"]);
+}
+
+#[test]
 fn a_quoted_cell_keeps_its_lines_and_commas() {
     let catalog = read("id,type,note\n1,Tee,\"Soft\nwarm, light, \"\"dry\"\"\"\n2,Tee,\n").unwrap();
     assert_eq!(ids(&catalog), ["1", "2"]);
