@@ -43,7 +43,10 @@ impl Price {
         // Full-width digits become ordinary ones.
         let text: String = text.nfkc().collect();
         let mut start = text.find(|c: char| c.is_ascii_digit())?;
-        if matches!(&text[..start], "." | "$.") {
+        // The point in `£.99` is a decimal mark, and the one in `Rs.99` is not.
+        if let Some(symbol) = text[..start].strip_suffix('.')
+            && !symbol.ends_with(char::is_alphabetic)
+        {
             start -= 1;
         }
         let end = text.rfind(|c: char| c.is_ascii_digit())? + 1;
@@ -102,18 +105,26 @@ fn read_amount(text: &str, has_thousandths: bool) -> Option<f64> {
     if text.contains(['e', 'E']) {
         return text.parse().ok().filter(|amount: &f64| amount.is_finite());
     }
-    let decimal_mark = find_decimal_mark(text, has_thousandths);
-    let mut plain = String::with_capacity(text.len());
-    for (position, c) in text.char_indices() {
-        if c.is_ascii_digit() {
-            plain.push(c);
-        } else if Some(position) == decimal_mark {
-            plain.push('.');
-        } else if !(c.is_whitespace() || matches!(c, '.' | ',' | '\'' | '’')) {
-            return None;
-        }
+    let (whole, fraction) = match find_decimal_mark(text, has_thousandths) {
+        Some(position) => (&text[..position], &text[position + 1..]),
+        None => (text, ""),
+    };
+    let groups: Vec<&str> = whole.split([' ', '.', ',', '\'', '’']).collect();
+    if !are_thousands(&groups) {
+        return None;
     }
+    let plain = format!("{}.{fraction}", groups.concat());
     plain.parse().ok().filter(|amount: &f64| amount.is_finite())
+}
+
+/// Whether these are the groups of one number, and not two prices or a date such as `01.02.2026`.
+/// India puts two digits in each group but the last, as in `1,23,456`.
+fn are_thousands(groups: &[&str]) -> bool {
+    let [first, middle @ .., last] = groups else {
+        return true;
+    };
+    let has_full_middle = middle.iter().all(|group| matches!(group.len(), 2 | 3));
+    first.len() <= 3 && has_full_middle && last.len() == 3
 }
 
 /// The last point or comma is the decimal mark, unless it starts a group of thousands. Prices
