@@ -65,7 +65,14 @@ impl Record {
 
     /// Gives every size the price or the stock that has just been set, and leaves the rest.
     fn update_sizes(&mut self, purpose: Purpose, name: &str) {
-        let Some(new) = self.offer().merged_sizes().into_iter().next() else {
+        let mut offer = Offer::default();
+        for (other, value) in self.metadata.iter() {
+            let header = Header::of(other);
+            if other == name || !is_outdated_by(header.purpose, purpose) {
+                offer.add(&header, value);
+            }
+        }
+        let Some(new) = offer.merged_sizes().into_iter().next() else {
             return;
         };
         for size in &mut self.facts.sizes {
@@ -101,4 +108,11 @@ impl Record {
         }
         offer
     }
+}
+
+/// Whether an older column says the same thing as a new value, under another name. A new `stock`
+/// makes a table's `Variant Inventory Qty` and `availability` out of date.
+fn is_outdated_by(older: Purpose, new: Purpose) -> bool {
+    const STOCK: [Purpose; 2] = [Purpose::Quantity, Purpose::Availability];
+    older == new || (STOCK.contains(&older) && STOCK.contains(&new))
 }

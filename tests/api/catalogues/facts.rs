@@ -138,6 +138,17 @@ fn metadata_gives_an_item_its_facts() {
 }
 
 #[test]
+fn new_metadata_wins_over_a_tables_column_of_another_name() {
+    let catalog = read("id,availability,Regular price\n1,in stock,20\n").unwrap();
+    let item = catalog.get("1").unwrap().clone();
+    let item = item
+        .with_metadata("stock", "0")
+        .with_metadata("price", "15");
+    assert!(item.facts().is_sold_out());
+    assert_eq!(item.facts().price().unwrap().amount, 15.0);
+}
+
+#[test]
 fn stock_is_set_by_sku_or_by_size() {
     let mut facts = Facts::new()
         .with_size(Size::new().name("Small").sku("A1"))
