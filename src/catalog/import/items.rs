@@ -207,13 +207,16 @@ impl Builder<'_> {
     ) -> Facts {
         let differing: Vec<&Merged> = merged.iter().filter(|own| own.is_per_size()).collect();
         let mut facts = Facts::new();
-        let mut statuses = Vec::new();
+        let mut offers = Vec::with_capacity(look.variants.len());
+        for variant in &look.variants {
+            offers.push(variant.offer(self.layout));
+        }
+        let has_active_size = offers.iter().any(Offer::is_active);
         for (position, variant) in look.variants.iter().enumerate() {
-            let offer = variant.offer(self.layout);
-            let status = offer.status().unwrap_or_default();
-            statuses.push(status);
-            let mut size = self.size(variant, &offer, problems);
-            if status != Status::Active && look.variants.len() > 1 {
+            let offer = &offers[position];
+            let mut size = self.size(variant, offer, problems);
+            // A size has no status of its own, so one that is switched off counts as sold out.
+            if has_active_size && !offer.is_active() {
                 size.stock = Stock::SoldOut;
             }
             for column in differing.iter().filter(|_| looks.has_variants) {
@@ -234,8 +237,8 @@ impl Builder<'_> {
         }
         facts.sizes.shrink_to_fit();
         facts.status = self.product_status(product);
-        if facts.status == Status::Active && !statuses.contains(&Status::Active) {
-            facts.status = statuses[0];
+        if facts.status == Status::Active && !has_active_size {
+            facts.status = offers[0].status().unwrap_or_default();
         }
         facts
     }

@@ -74,6 +74,11 @@ impl<'a> Offer<'a> {
         found
     }
 
+    /// Whether it is on sale. It is unless a cell says otherwise.
+    pub fn is_active(&self) -> bool {
+        self.status().unwrap_or_default() == Status::Active
+    }
+
     /// The sale price during a sale, and otherwise the regular one. The error is the text of a
     /// price that cannot be read.
     pub fn price(&self) -> Result<Option<Price>, &'a str> {

@@ -81,6 +81,17 @@ fn a_sale_price_counts_only_during_its_sale() {
 }
 
 #[test]
+fn a_draft_keeps_its_stock_and_a_size_that_is_switched_off_has_none() {
+    let catalog =
+        read("id,size,stock,status\n1,S,2,draft\n1,M,2,draft\n2,S,2,draft\n2,M,2,active\n")
+            .unwrap();
+    assert_eq!(catalog.get("1").unwrap().facts().status, Status::Draft);
+    assert_eq!(sizes(&catalog, "1"), ["S - InStock", "M - InStock"]);
+    assert_eq!(catalog.get("2").unwrap().facts().status, Status::Active);
+    assert_eq!(sizes(&catalog, "2"), ["S - SoldOut", "M - InStock"]);
+}
+
+#[test]
 fn an_audience_comes_from_columns_and_then_from_words() {
     let cases = [
         ("female,,,Men's style shirt,", Some("women")),
