@@ -7,7 +7,7 @@
 //! (4). Whatever follows the last whole record is dropped.
 
 use std::fs::{File, TryLockError};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use super::cache::EmbeddingCache;
@@ -40,6 +40,8 @@ impl Journal {
             cache.insert(record.content, record.embedding);
         }
         file.set_len(whole as u64).map_err(Error::io(&path))?;
+        // Windows does not open it for appending, and would go on writing from its old end.
+        file.seek(SeekFrom::End(0)).map_err(Error::io(&path))?;
         Ok(Self { path, file })
     }
 
