@@ -143,6 +143,25 @@ fn a_file_that_is_cut_short_is_refused_or_has_lost_nothing() {
     }
 }
 
+/// The AV1 decoder is called through C functions, where a panic would end the whole process.
+#[test]
+fn damage_to_any_byte_of_an_avifs_picture_costs_only_that_photo() {
+    let whole = fixture("rotated-10-bit.avif");
+    let picture = whole.windows(4).position(|tag| tag == b"mdat").unwrap() + 4;
+    let mut refused = 0;
+    for position in picture..whole.len() {
+        for bit in 0..8 {
+            let mut bytes = whole.clone();
+            bytes[position] ^= 1 << bit;
+            if let Err(error) = Photo::from(bytes).pixels(8) {
+                assert!(matches!(error, Error::Photo { .. }), "{error}");
+                refused += 1;
+            }
+        }
+    }
+    assert!(refused > 0);
+}
+
 #[test]
 fn exif_rotation_is_applied_before_the_crop() {
     // This is a TIFF header with the one tag Orientation, set to a quarter turn clockwise.

@@ -153,6 +153,7 @@ fn decode_picture(
 }
 
 fn decompress(data: Vec<u8>, max_pixels: u32) -> Result<Picture, re_rav1d::dav1d::Error> {
+    // The default settings have no logger, so the decoder prints nothing.
     let mut settings = Settings::new();
     settings.set_n_threads(1);
     settings.set_max_frame_delay(1);
