@@ -51,13 +51,23 @@ pub fn get(
     url: &str,
     headers_for: impl Fn(&Url) -> Result<Headers, Failure>,
 ) -> Result<Response<Body>, Failure> {
+    get_in_environment(agent, url, headers_for, |name| std::env::var(name).ok())
+}
+
+/// As [`get`], where `variable` reads the environment, so that tests can make one up.
+fn get_in_environment(
+    agent: &Agent,
+    url: &str,
+    headers_for: impl Fn(&Url) -> Result<Headers, Failure>,
+    variable: impl Fn(&str) -> Option<String>,
+) -> Result<Response<Body>, Failure> {
     let mut url = Url::parse(url).map_err(Failure::permanent)?;
     for _ in 0..=MAX_REDIRECTS {
         let mut request = agent.get(url.as_str());
         for (name, value) in headers_for(&url)? {
             request = request.header(name, value);
         }
-        let proxy = proxy::for_url(&url, |name| std::env::var(name).ok())?;
+        let proxy = proxy::for_url(&url, &variable)?;
         let response = request.config().proxy(proxy).build().call()?;
         if response.status().is_success() {
             return Ok(response);
@@ -77,4 +87,66 @@ fn redirect_target(response: &Response<Body>) -> Option<String> {
     }
     let location = response.headers().get("location")?;
     Some(String::from_utf8_lossy(location.as_bytes()).into_owned())
+}
+
+/// The proxy and the server behind it are both mocks on loopback.
+#[cfg(test)]
+mod tests {
+    use super::mock::{Server, answer};
+    use super::*;
+
+    fn fetch(url: &str, environment: &[(&str, &str)]) -> Result<String, Failure> {
+        let mut response = get_in_environment(
+            &config().build().new_agent(),
+            url,
+            |_| Ok(vec![("Authorization", "Bearer made-up".into())]),
+            |name| {
+                let (_, value) = environment.iter().find(|(own, _)| *own == name)?;
+                Some(value.to_string())
+            },
+        )?;
+        Ok(response.body_mut().read_to_string()?)
+    }
+
+    #[test]
+    fn each_address_of_a_redirect_gets_its_own_proxy() {
+        let hub = Server::start(vec![answer("200 OK", "not through the proxy")]);
+        let storage = Server::start(vec![answer("200 OK", "weights")]);
+        let redirect = format!("302 Found\r\nLocation: {}/blob", storage.url);
+        let proxy = Server::start(vec![answer(&redirect, "")]);
+        let environment = [
+            ("HTTP_PROXY", proxy.url.as_str()),
+            ("NO_PROXY", storage.url.trim_start_matches("http://")),
+        ];
+        let url = format!("{}/file", hub.url);
+        assert_eq!(fetch(&url, &environment).unwrap(), "weights");
+        assert!(proxy.requests()[0].starts_with(&format!("get {url} ")));
+        assert!(storage.requests()[0].starts_with("get /blob "));
+    }
+
+    #[test]
+    fn a_secure_address_is_tunnelled_and_the_proxy_sees_only_its_own_password() {
+        let hub = Server::start(vec![String::new()]);
+        let host = hub.url.trim_start_matches("http://");
+        let proxy = Server::start(vec![answer("407 Proxy Authentication Required", "")]);
+        let address = proxy.url.replace("//", "//me:p%40ss@");
+        let outcome = fetch(
+            &format!("https://{host}/file"),
+            &[("HTTPS_PROXY", &address)],
+        );
+        let message = outcome.unwrap_err().to_string();
+        assert!(
+            message.contains("proxy") && message.contains("407"),
+            "{message}"
+        );
+
+        let request = &proxy.requests()[0];
+        assert!(
+            request.starts_with(&format!("connect {host} ")),
+            "{request}"
+        );
+        // This is `me:p@ss` in Base64, and the mock has put it in lower case.
+        assert!(request.contains("proxy-authorization: basic bwu6cebzcw=="));
+        assert!(!request.contains("made-up"));
+    }
 }

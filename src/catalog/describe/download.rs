@@ -190,6 +190,17 @@ mod tests {
     }
 
     #[test]
+    fn the_users_own_proxy_may_be_on_a_private_address() {
+        let shop = Server::start(vec![answer("404 Not Found", "")]);
+        let proxy = Server::start(vec![answer("200 OK", "photo")]);
+        let setting = ureq::Proxy::new(&proxy.url).unwrap();
+        let config = http::config().proxy(Some(setting)).build();
+        let agent = Agent::with_parts(config, DefaultConnector::new(), PublicResolver::default());
+        let mut response = agent.get(&shop.url).call().unwrap();
+        assert_eq!(response.body_mut().read_to_string().unwrap(), "photo");
+    }
+
+    #[test]
     fn a_busy_server_a_dropped_connection_and_a_redirect_are_got_past() {
         let server = Server::start(vec![
             answer("503 Busy", ""),
