@@ -57,8 +57,7 @@ pub fn is_json(text: &str) -> bool {
     }
 }
 
-/// Reads `{"products": [...]}`, `{"product": {...}}` or a bare list. Objects that are not
-/// Shopify's become the rows of a plain table.
+/// Reads a list of products. Objects that are not Shopify's become the rows of a plain table.
 pub fn read(path: &Path, text: &str) -> Result<Table> {
     if text.len() > MAX_BYTES || text.matches('{').count() > MAX_OBJECTS {
         let reason = "it is past the limit for JSON of 128 MiB and 2,000,000 objects; split it, or \
@@ -71,16 +70,9 @@ pub fn read(path: &Path, text: &str) -> Result<Table> {
     // The endpoint gives a page at a time, and pages are often saved one after another.
     for page in serde_json::Deserializer::from_str(text).into_iter::<Value>() {
         let page = page.map_err(|cause| Error::file(path, format!("it is not JSON: {cause}")))?;
-        let products = page
-            .get("products")
-            .or(page.get("product"))
-            .unwrap_or(&page);
-        let products = products
-            .as_array()
-            .map_or(std::slice::from_ref(products), Vec::as_slice);
-        for product in products {
+        for product in products_in(&page) {
             position += 1;
-            if product.get("variants").is_some() || product.get("handle").is_some() {
+            if product.get("variants").is_some() || product.get("body_html").is_some() {
                 add_product(&mut table, product, position)?;
             } else {
                 for (name, value) in product.as_object().into_iter().flatten() {
@@ -91,6 +83,25 @@ pub fn read(path: &Path, text: &str) -> Result<Table> {
         }
     }
     table.finish("products")
+}
+
+/// The products of a bare list, of a list under a name as in `{"products": [...]}`, or the one
+/// product of `{"product": {...}}` or of a line of JSON Lines.
+fn products_in(page: &Value) -> &[Value] {
+    let mut named = ["products", "product", "items", "data", "results"].into_iter();
+    let products = named.find_map(|name| page.get(name).filter(|value| holds_objects(value)));
+    match products.unwrap_or(page) {
+        Value::Array(products) => products,
+        product => std::slice::from_ref(product),
+    }
+}
+
+/// Whether a value is an object or a list of them. A flat row may have `"product": "Oxford shirt"`.
+fn holds_objects(value: &Value) -> bool {
+    match value {
+        Value::Array(values) => values.iter().all(Value::is_object),
+        other => other.is_object(),
+    }
 }
 
 /// Adds a row for each variant. The first has the product's own cells too.
@@ -156,7 +167,8 @@ fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// A value as a cell. A list's entries get `separator` between them.
+/// A value as a cell. A list's entries get `separator` between them. An object, such as an image or
+/// a category, gives its address or its name.
 fn text_of(value: &Value, separator: &str) -> String {
     match value {
         Value::String(text) => text.clone(),
@@ -165,6 +177,10 @@ fn text_of(value: &Value, separator: &str) -> String {
             let texts: Vec<String> = values.iter().map(|own| text_of(own, separator)).collect();
             texts.join(separator)
         }
-        Value::Null | Value::Object(_) => String::new(),
+        Value::Object(fields) => {
+            let text = fields.get("src").or(fields.get("name"));
+            text.and_then(Value::as_str).unwrap_or("").into()
+        }
+        Value::Null => String::new(),
     }
 }

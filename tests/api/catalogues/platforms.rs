@@ -178,6 +178,22 @@ fn shopifys_json() {
 }
 
 #[test]
+fn json_from_anywhere_else_keeps_its_fields() {
+    let product = r#"{"id": 1, "handle": "elm", "product": "Elm", "color": "Red",
+        "categories": [{"id": 7, "name": "Skirts"}],
+        "images": [{"src": "https://a.example/1.jpg"}, {"src": "https://a.example/2.jpg"}]}"#;
+    for text in [
+        product.to_string(),
+        format!("[{product}]"),
+        format!("{{\"total\": 1, \"items\": [{product}]}}"),
+    ] {
+        let catalog = described(text);
+        assert_eq!(summary(&catalog), ["1: bottom, skirt, red"]);
+        assert_eq!(photo_url(&catalog, "1"), "https://a.example/1.jpg");
+    }
+}
+
+#[test]
 fn a_merchant_feed_as_text() {
     let catalog = described(
         "id;item_group_id;product_type;color;size;price;sale_price;availability;gender;age_group
