@@ -44,7 +44,8 @@ pub fn name_value_pairs(cell: &str) -> Vec<NameValue<'_>> {
     let mut last_comma = None;
     for (position, c) in cell.char_indices() {
         match c {
-            '"' => in_quotes = !in_quotes,
+            // The quote in `inseam=32"` opens nothing, because it does not start a value.
+            '"' => in_quotes = !in_quotes && cell[..position].ends_with(['=', '"']),
             ',' if !in_quotes => last_comma = Some(position),
             '=' if !in_quotes => starts.extend(last_comma.take().map(|comma| comma + 1)),
             _ if !c.is_alphanumeric() && c != '_' => last_comma = None,

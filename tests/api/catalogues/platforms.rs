@@ -294,6 +294,19 @@ fn woocommerces_export() {
 }
 
 #[test]
+fn an_inch_mark_hides_none_of_magentos_attributes() {
+    let catalog = described(
+        "sku\tattribute_set_code\tname\tadditional_attributes\n\
+         W\tBottom\tWeir shorts\tinseam=9\",color=Navy,care=\"Cold,spin=low\"\n",
+    );
+    assert_eq!(summary(&catalog), ["W: bottom, shorts, navy"]);
+    assert_eq!(
+        catalog.get("W").unwrap().metadata("care"),
+        Some("Cold,spin=low")
+    );
+}
+
+#[test]
 fn magentos_export() {
     let catalog = described(
         r#"sku,store_view_code,attribute_set_code,product_type,categories,name,product_online,price,base_image,additional_attributes,is_in_stock,configurable_variations
