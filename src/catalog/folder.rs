@@ -7,11 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{Catalog, Item, ids};
 use crate::error::{Error, Result};
-
-const EXTENSIONS: &[&str] = &[
-    "jpg", "jpeg", "jfif", "png", "webp", "gif", "bmp", "tif", "tiff", "heic", "heif", "hif",
-    "avif",
-];
+use crate::photo::has_photo_extension;
 
 struct PhotoFile {
     path: PathBuf,
@@ -74,7 +70,7 @@ fn photo_paths(folder: &Path) -> Result<Vec<PathBuf>> {
     for entry in walk {
         let error = match entry {
             Ok(entry) => {
-                if !entry.file_type().is_dir() && is_photo(entry.path()) {
+                if !entry.file_type().is_dir() && has_photo_extension(entry.path()) {
                     paths.push(entry.into_path());
                 }
                 continue;
@@ -83,7 +79,7 @@ fn photo_paths(folder: &Path) -> Result<Vec<PathBuf>> {
         };
         let path = error.path().unwrap_or(folder).to_path_buf();
         let is_dangling = path.is_symlink() && !path.exists();
-        if is_dangling && is_photo(&path) {
+        if is_dangling && has_photo_extension(&path) {
             // Describing reports it as a photo that is missing.
             paths.push(path);
         } else if !is_dangling && error.loop_ancestor().is_none() {
@@ -119,11 +115,4 @@ fn should_visit(entry: &DirEntry, root: &Path, visited: &mut HashSet<PathBuf>) -
 
 fn is_hidden(name: &std::ffi::OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".")
-}
-
-fn is_photo(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    EXTENSIONS
-        .iter()
-        .any(|known| extension.eq_ignore_ascii_case(known))
 }

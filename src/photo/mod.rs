@@ -187,6 +187,18 @@ fn photo_error(name: &str, source: Cause) -> Error {
     }
 }
 
+/// Whether a file's name says that it is a photo in one of the formats that are read.
+pub(crate) fn has_photo_extension(name: impl AsRef<Path>) -> bool {
+    const EXTENSIONS: &[&str] = &[
+        "jpg", "jpeg", "jfif", "png", "webp", "gif", "bmp", "tif", "tiff", "heic", "heif", "hif",
+        "avif",
+    ];
+    let extension = name.as_ref().extension().unwrap_or_default();
+    EXTENSIONS
+        .iter()
+        .any(|known| extension.eq_ignore_ascii_case(known))
+}
+
 /// The bytes of a photo file, unless it is too large to be one.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     let file = std::fs::File::open(path).map_err(Error::io(path))?;

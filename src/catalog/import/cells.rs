@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::catalog::record::Location;
+use crate::photo::has_photo_extension;
 
 /// Whether a cell only says that it has no value.
 pub fn is_placeholder(cell: &str) -> bool {
@@ -100,16 +101,20 @@ fn is_address(text: &str) -> bool {
     start.starts_with("http://") || start.starts_with("https://")
 }
 
-/// The first photo in a cell that may list several. An address can have commas of its own, so a
-/// list of addresses is split only where the next one starts.
-pub fn first_photo(cell: &str, lists_files: bool) -> &str {
+/// The first photo in a cell that may list several. A name or an address can have commas of its
+/// own, so a list is split only before another address, or after a file's extension.
+pub fn first_photo(cell: &str) -> &str {
+    /// No name or address has more separators than this.
+    const MAX_SEPARATORS: usize = 100;
     if is_placeholder(cell) {
         return "";
     }
-    for (position, _) in cell.match_indices([',', ';', '|', '\n']) {
+    let separators = cell.match_indices([',', ';', '|', '\n']);
+    for (position, _) in separators.take(MAX_SEPARATORS) {
+        let first = cell[..position].trim();
         let next = cell[position + 1..].trim_start();
-        if is_address(next) || (lists_files && !is_address(cell)) {
-            return cell[..position].trim();
+        if is_address(next) || (has_photo_extension(first) && !is_address(first)) {
+            return first;
         }
     }
     cell

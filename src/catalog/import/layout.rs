@@ -8,6 +8,7 @@ use super::{Columns, UsedColumn};
 use crate::catalog::labels::header::{self, Header, Purpose};
 use crate::catalog::table::{Row, Table};
 use crate::error::{Result, require};
+use crate::photo::has_photo_extension;
 use crate::schema::{Schema, fold};
 
 /// How many rows are looked at to judge what a column holds.
@@ -301,9 +302,6 @@ fn guess_image(table: &Table, sample: &[Row]) -> Option<usize> {
         "picture",
         "thumbnail",
     ];
-    const ENDINGS: &[&str] = &[
-        ".jpg", ".jpeg", ".png", ".webp", ".avif", ".heic", ".gif", ".tif",
-    ];
     for (column, name) in table.header.cells().enumerate() {
         let mut cells = sample.iter().map(|row| row.get(column));
         let Some(first) = cells.find(|cell| !cell.is_empty()) else {
@@ -311,7 +309,7 @@ fn guess_image(table: &Table, sample: &[Row]) -> Option<usize> {
         };
         let first = first.to_lowercase();
         let file = first.split('?').next().unwrap_or(&first);
-        let is_photo = ENDINGS.iter().any(|ending| file.ends_with(ending));
+        let is_photo = has_photo_extension(file);
         let is_named = has_word(name, WORDS) || has_word(name, &["filename", "file"]);
         let is_swatch = has_word(name, &["swatch", "logo", "chart", "variant", "id"]);
         let is_address = first.starts_with("http") && has_word(name, WORDS);

@@ -170,10 +170,9 @@ pub fn inherited<'a>(row: &'a Row, product: &Product<'a>, column: Option<usize>)
 
 /// The first photo in a row's cell, or an empty text.
 pub fn photo_in<'a>(layout: &Layout, row: &'a Row, column: Option<usize>) -> &'a str {
-    let platform = layout.format.platform;
-    let photo = first_photo(row.get(column), platform == Platform::WooCommerce);
+    let photo = first_photo(row.get(column));
     // Magento's `/m/h/photo.jpg` starts from its folder of media, and not from the disk's root.
-    if platform == Platform::Magento && !photo.starts_with("//") {
+    if layout.format.platform == Platform::Magento && !photo.starts_with("//") {
         photo.trim_start_matches('/')
     } else {
         photo

@@ -188,6 +188,19 @@ fn headers_that_say_what_they_are_need_no_flags() {
     }
 }
 
+#[test]
+fn of_several_photos_in_a_cell_the_first_is_read() {
+    for (cell, first) in [
+        ("a.jpg, b.jpg", "a.jpg"),
+        ("a.tiff|b.tiff", "a.tiff"),
+        ("red, front.JPG;back.jpg", "red, front.JPG"),
+    ] {
+        let catalog = read(format!("id,photos\n1,\"{cell}\"\n")).unwrap();
+        let photo = catalog.get("1").unwrap().photo().unwrap();
+        assert_eq!(photo.file_name().unwrap(), first);
+    }
+}
+
 /// Each attribute of the table's own schema, with its number of elements.
 fn inferred(text: &str, columns: &Columns) -> sartor::Result<Vec<String>> {
     let scratch = Scratch::new();
