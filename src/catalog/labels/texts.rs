@@ -60,7 +60,11 @@ impl<'a> Texts<'a> {
     pub fn audience(&self, schema: &Schema) -> Option<Audience> {
         let mut clues = Clues::default();
         for text in &self.ages {
-            clues.age = clues.age.or_else(|| age_in_column(schema, text));
+            let mut listed = None;
+            for entry in text.split(['|', ';']) {
+                listed = age_of_both(listed, age_in_column(schema, entry.trim()));
+            }
+            clues.age = clues.age.or(listed);
         }
         for text in &self.genders {
             match text.to_lowercase().as_str() {
@@ -106,7 +110,7 @@ impl Clues {
     }
 
     /// Fills what is missing from a list, such as tags. An item that is listed for both genders is
-    /// unisex, and one that is listed for adults too is an adult's.
+    /// unisex.
     fn add_list<'a>(&mut self, schema: &Schema, entries: impl Iterator<Item = &'a str>) {
         if self.is_complete() {
             return;
@@ -118,14 +122,19 @@ impl Clues {
                 (Some(first), Some(second)) if first != second => Some(Gender::Unisex),
                 (first, second) => first.or(second),
             };
-            listed.age = match (listed.age, phrase.age()) {
-                (Some(Age::Adult), _) | (_, Some(Age::Adult)) => Some(Age::Adult),
-                (Some(first), Some(second)) => Some(first.min(second)),
-                (first, second) => first.or(second),
-            };
+            listed.age = age_of_both(listed.age, phrase.age());
         }
         self.gender = self.gender.or(listed.gender);
         self.age = self.age.or(listed.age);
+    }
+}
+
+/// The age of an item that is listed for two. It is an adult's if either is, or else the younger.
+fn age_of_both(first: Option<Age>, second: Option<Age>) -> Option<Age> {
+    match (first, second) {
+        (Some(Age::Adult), _) | (_, Some(Age::Adult)) => Some(Age::Adult),
+        (Some(first), Some(second)) => Some(first.min(second)),
+        _ => first.or(second),
     }
 }
 

@@ -96,6 +96,7 @@ fn an_audience_comes_from_columns_and_then_from_words() {
     let cases = [
         ("female,,,Men's style shirt,", Some("women")),
         ("male,toddler,,,", Some("toddler boys")),
+        ("female,kids; adults,,,", Some("women")),
         (",6-12 months,,,", Some("babies")),
         (",,Kids > Girls > Tops,Lost Boys tee,", Some("girls")),
         (",,Men > Tees|Women > Tees,,", Some("unisex")),
