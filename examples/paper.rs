@@ -60,11 +60,7 @@ impl Contender {
         match self {
             Self::Default => TrainOptions::default(),
             Self::Paper => TrainOptions::new(Recipe::Paper),
-            Self::ItemLoss => {
-                let mut options = TrainOptions::new(Recipe::Paper);
-                options.prototype_weight = 0.0;
-                options
-            }
+            Self::ItemLoss => TrainOptions::new(Recipe::Paper).prototype_weight(0.0),
         }
     }
 }
@@ -100,11 +96,9 @@ fn paper(arguments: Arguments) -> Result {
     let mut rows = Vec::new();
     let mut baselines = None;
     for contender in &arguments.recipes {
-        let mut options = contender.options();
-        options.validation = Some(valid.clone());
         let mut sum = 0.0;
         for seed in 0..arguments.seeds {
-            options.seed = seed;
+            let options = contender.options().validation(valid.clone()).seed(seed);
             let start = Instant::now();
             let trained = sartor::train(&catalog, &train, &options, &common.device()?)?;
             let evaluation = sartor::evaluate(&trained.model, &catalog, &test)?;

@@ -30,6 +30,7 @@ pub use burn;
 pub use burn::tensor::Device;
 pub use image;
 
+// Each module lists its public names itself, in the `pub use` lines at its top.
 pub use catalog::*;
 pub use classifier::*;
 pub use device::*;

@@ -1,5 +1,7 @@
 //! Arithmetic on plain slices.
 
+use rand::RngExt;
+use rand::rngs::ChaCha8Rng;
 use rten_simd::SimdOp;
 
 /// Wide enough that the compiler fills the vector registers of any target.
@@ -62,6 +64,11 @@ pub fn sigmoid(x: f32) -> f32 {
     1.0 / (1.0 + (-x).exp())
 }
 
+/// As [`sigmoid`], for sums and differences that would lose too much in `f32`.
+pub fn sigmoid_f64(x: f64) -> f64 {
+    1.0 / (1.0 + (-x).exp())
+}
+
 /// The inverse of [`sigmoid`]. It stays finite at 0 and at 1.
 pub fn log_odds(probability: f32) -> f32 {
     let probability = probability.clamp(1e-6, 1.0 - 1e-6);
@@ -79,6 +86,15 @@ pub fn argmax(values: impl IntoIterator<Item = f32>) -> Option<usize> {
         }
     }
     best
+}
+
+/// Weights for a new layer, drawn evenly from `-bound` to `bound`, which must be positive.
+pub fn random_weights(count: usize, bound: f32, random: &mut ChaCha8Rng) -> Vec<f32> {
+    let mut weights = Vec::with_capacity(count);
+    for _ in 0..count {
+        weights.push(random.random_range(-bound..bound));
+    }
+    weights
 }
 
 /// A digest that stays the same between releases and machines.

@@ -38,7 +38,7 @@ pub enum Stage {
 pub struct Cancel(Arc<AtomicBool>);
 
 impl Cancel {
-    /// A switch that has not been thrown.
+    /// One that has not been cancelled yet.
     pub fn new() -> Self {
         Self::default()
     }

@@ -50,16 +50,12 @@ pub fn intervals<T: Tally>(parts: &[T]) -> IndexMap<String, [f64; 2]> {
 
 /// The chance that the positive is among the first `k`, if ties are broken at random.
 pub fn recall(case: &CaseScores, k: usize) -> f64 {
-    let ahead = case
-        .negatives
-        .iter()
-        .filter(|&&negative| negative > case.positive)
-        .count();
-    let tied = case
-        .negatives
-        .iter()
-        .filter(|&&negative| negative == case.positive)
-        .count();
+    let mut ahead = 0;
+    let mut tied = 0;
+    for &negative in &case.negatives {
+        ahead += usize::from(negative > case.positive);
+        tied += usize::from(negative == case.positive);
+    }
     (k.saturating_sub(ahead) as f64 / (tied + 1) as f64).min(1.0)
 }
 

@@ -6,10 +6,12 @@ use super::remedies::{self, Remedy};
 use super::{Aspect, CompatibilityModel, Cue, Outfit, Recipe, Score, Verdict, wording};
 use crate::error::Result;
 use crate::math;
-use crate::representation::{SURE, SemanticRepresentation, is_known};
+use crate::representation::{SURE, SemanticRepresentation};
 
 /// The paper's rule passes over a change that gains less than this share of the best one's gain.
 const WORTHWHILE: f32 = 0.25;
+/// A garment may well have an element of this probability already, so no one is told to change to it.
+const PLAUSIBLE: f32 = 0.3;
 
 /// The attribute that hurts most, and the change that would help. It prints as advice.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -129,20 +131,14 @@ impl Outfit<'_> {
         free: &[usize],
         rule: DiscordantRule,
     ) -> Result<Vec<Change>> {
-        let [first, second] = pair;
-        let scorer = self
-            .model
-            .scorer(self.garments[first].role, self.garments[second].role)?;
-        if scorer
-            .score(&self.latents[first], &self.latents[second])
-            .verdict
-            != Verdict::Clash
-        {
+        let [first_role, second_role] = pair.map(|position| self.garments[position].role);
+        let [first, second] = pair.map(|position| &self.latents[position]);
+        let scorer = self.model.scorer(first_role, second_role)?;
+        if scorer.score(first, second).verdict != Verdict::Clash {
             return Ok(Vec::new());
         }
         if rule == DiscordantRule::Gain {
-            for (aspect, _) in scorer.aspects_by_value(&self.latents[first], &self.latents[second])
-            {
+            for (aspect, _) in scorer.aspects_by_value(first, second) {
                 let changes = self.remedies(aspect, free)?;
                 if !changes.is_empty() {
                     return Ok(changes);
@@ -202,6 +198,7 @@ impl Outfit<'_> {
     /// Every change of one known attribute to a common element that raises the score, by gain.
     /// Changes to attributes that the classifier was unsure of come last.
     fn single_changes(&self, free: &[usize], rule: DiscordantRule) -> Result<Vec<Change>> {
+        let frequencies = &self.model.learned.frequencies;
         let mut changes = Vec::new();
         for &position in free {
             let garment = &*self.garments[position];
@@ -213,32 +210,29 @@ impl Outfit<'_> {
                 if rule == DiscordantRule::Gain && !remedies::can_be_shopped_for(segment.name()) {
                     continue;
                 }
-                for element in self
-                    .model
-                    .learned
-                    .frequencies
-                    .common_elements(garment, attribute)
-                {
-                    // The garment may well have this element already.
-                    if segment.as_slice()[element] >= probability.min(0.3) {
+                for element in frequencies.common_elements(garment, attribute) {
+                    if segment.as_slice()[element] >= probability.min(PLAUSIBLE) {
                         continue;
                     }
                     let gain =
                         self.value_with(position, &edited(garment, attribute, element)?)? - before;
-                    if gain > 0.0 {
-                        changes.push(Change {
-                            garment: position,
-                            attribute,
-                            element,
-                            any_kind: false,
-                            gain,
-                            merit: if probability >= SURE {
-                                gain
-                            } else {
-                                -gain.recip()
-                            },
-                        });
+                    if gain <= 0.0 {
+                        continue;
                     }
+                    // A negative merit keeps the order by gain, after all the sure changes.
+                    let merit = if probability >= SURE {
+                        gain
+                    } else {
+                        -gain.recip()
+                    };
+                    changes.push(Change {
+                        garment: position,
+                        attribute,
+                        element,
+                        any_kind: false,
+                        gain,
+                        merit,
+                    });
                 }
             }
         }
@@ -252,29 +246,19 @@ impl Outfit<'_> {
         let garments = [&*self.garments[first], &*self.garments[second]];
         // A change that hardly helps is no advice, however far its segment is from the prototype's.
         let least_gain = WORTHWHILE * changes.iter().map(|change| change.gain).fold(0.0, f32::max);
-        let mut halves = self
-            .model
-            .nearest_prototype(garments, true)?
-            .prototype
-            .garments;
+        let nearest = self.model.nearest_prototype(garments, true)?;
+        let mut halves = nearest.prototype.garments;
         if garments[0].role > garments[1].role {
             halves.reverse();
         }
         for change in changes.iter_mut() {
-            let half = if change.garment == first {
-                &halves[0]
-            } else {
-                &halves[1]
-            };
-            let own = self.garments[change.garment]
-                .segment_at(change.attribute)
-                .as_slice();
-            let ideal = half.segment_at(change.attribute).as_slice();
+            let side = usize::from(change.garment == second);
+            let own = garments[side].segment_at(change.attribute).as_slice();
+            let ideal = halves[side].segment_at(change.attribute);
             change.merit = 0.0;
-            let follows =
-                is_known(ideal) && math::argmax(ideal.iter().copied()) == Some(change.element);
-            if follows && change.gain >= least_gain {
-                change.merit = math::squared_distance(own, ideal).sqrt() / own.len() as f32;
+            if ideal.likeliest() == Some(change.element) && change.gain >= least_gain {
+                let distance = math::squared_distance(own, ideal.as_slice()).sqrt();
+                change.merit = distance / own.len() as f32;
             }
         }
         changes.sort_by(|a, b| b.merit.total_cmp(&a.merit));

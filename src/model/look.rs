@@ -116,10 +116,15 @@ pub fn has_strong_colour(garment: &SemanticRepresentation) -> bool {
     !NEUTRALS.contains(&colour) && !DENIM_BLUES.contains(&colour)
 }
 
+/// A garment, with the questions that a sentence needs to ask of it.
 #[derive(Clone, Copy)]
 pub struct Look<'a>(pub &'a SemanticRepresentation);
 
 impl<'a> Look<'a> {
+    pub fn role(self) -> &'a str {
+        self.0.role()
+    }
+
     /// The probability that an attribute is any of these elements.
     pub fn chance(self, attribute: &str, elements: &[&str]) -> f32 {
         let Some(segment) = self.0.segment(attribute) else {
@@ -134,6 +139,7 @@ impl<'a> Look<'a> {
         chance
     }
 
+    /// Whether an attribute is probably one of these elements.
     pub fn is(self, attribute: &str, elements: &[&str]) -> bool {
         self.chance(attribute, elements) >= SURE
     }
@@ -186,7 +192,7 @@ impl<'a> Look<'a> {
             Some(category) => return Self::kind_of_category(category),
             None => {}
         }
-        match self.0.role() {
+        match self.role() {
             "outerwear" => "jacket",
             "bottom" if self.is("category", &["trousers", "jeans", "joggers", "leggings"]) => {
                 "trousers"
@@ -201,7 +207,7 @@ impl<'a> Look<'a> {
         if let Some(style) = self.certainly("shoe style", &shoe_styles) {
             return style;
         }
-        match (self.element("purpose", BEYOND_DOUBT), self.0.role()) {
+        match (self.element("purpose", BEYOND_DOUBT), self.role()) {
             (Some("swimwear"), "bottom") if self.kind() == "shorts" => "swim shorts",
             (Some("swimwear"), "bottom") => "swim bottoms",
             (Some("swimwear"), "top") => "swim top",

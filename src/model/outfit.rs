@@ -74,6 +74,13 @@ struct ScoredPair {
     score: Score,
 }
 
+/// Another garment of an outfit, and its score with the one in question.
+#[derive(Clone, Copy)]
+struct Partner {
+    position: usize,
+    score: Score,
+}
+
 impl<'a> Outfit<'a> {
     pub fn new<'g: 'a>(
         model: &'a CompatibilityModel,
@@ -143,25 +150,25 @@ impl<'a> Outfit<'a> {
         fits
     }
 
-    /// The garment that the one at `position` goes with least, and their score.
-    fn worst_partner(&self, position: usize) -> (usize, Score) {
+    /// The garment that the one at `position` goes with least.
+    fn worst_partner(&self, position: usize) -> Partner {
         let mut partners = Vec::new();
         for pair in &self.pairs {
             if let Some(other) = pair.partner_of(position) {
-                partners.push((other, pair.score));
+                partners.push(Partner {
+                    position: other,
+                    score: pair.score,
+                });
             }
         }
-        partners.sort_by(|a, b| {
-            a.1.verdict
-                .cmp(&b.1.verdict)
-                .then(a.1.probability.total_cmp(&b.1.probability))
-        });
+        partners.sort_by(|a, b| a.score.probability.total_cmp(&b.score.probability));
+        partners.sort_by_key(|partner| partner.score.verdict);
         partners[0]
     }
 
     /// Whether the garment at `position` clashes with any other.
     pub fn clashes(&self, position: usize) -> bool {
-        self.worst_partner(position).1.verdict == Verdict::Clash
+        self.worst_partner(position).score.verdict == Verdict::Clash
     }
 
     /// The garment that fits least, of those that are not in `kept`, and the one that it goes with
@@ -171,7 +178,7 @@ impl<'a> Outfit<'a> {
         let mut positions: Vec<usize> = (0..self.garments.len()).collect();
         positions.sort_by(|&a, &b| fits[a].total_cmp(&fits[b]));
         positions.sort_by_key(|&position| (kept.contains(&position), !self.clashes(position)));
-        [positions[0], self.worst_partner(positions[0]).0]
+        [positions[0], self.worst_partner(positions[0]).position]
     }
 
     /// Explains the outfit by one of its pairs, with `change` as the advice.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rten_simd::SimdUnaryOp;
 
 use super::inputs::{Inputs, Recipe};
-use crate::math;
+use crate::math::{self, sigmoid_f64};
 use crate::representation::{SemanticRepresentation, is_known};
 
 #[derive(Clone, Debug)]
@@ -37,14 +37,12 @@ fn activate(recipe: Recipe, sums: &mut [f32]) {
 
 /// The slope of the straight line between two points of the sigmoid.
 fn secant_slope(from: f32, to: f32) -> f32 {
-    fn sigmoid(x: f32) -> f64 {
-        1.0 / (1.0 + f64::from(-x).exp())
-    }
-    let step = f64::from(to) - f64::from(from);
-    if step.abs() > 1e-6 {
-        ((sigmoid(to) - sigmoid(from)) / step) as f32
+    let from = f64::from(from);
+    let to = f64::from(to);
+    if (to - from).abs() > 1e-6 {
+        ((sigmoid_f64(to) - sigmoid_f64(from)) / (to - from)) as f32
     } else {
-        (sigmoid(from) * sigmoid(-from)) as f32
+        (sigmoid_f64(from) * sigmoid_f64(-from)) as f32
     }
 }
 

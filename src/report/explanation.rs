@@ -1,5 +1,7 @@
 //! An explanation on a page: its sentences, its aspects at a glance, and every contribution.
 
+use std::sync::Arc;
+
 use super::html::escape;
 use crate::math;
 use crate::model::{Aspect, Contribution, Cue, Explanation, Verdict};
@@ -10,11 +12,12 @@ const FINE: f32 = 0.85;
 const HELPING_COLOUR: &str = "24 104 160";
 const HURTING_COLOUR: &str = "204 76 28";
 
-pub fn headline(verdict: Verdict, text: &str) -> String {
+/// The verdict as a heading, in its colour.
+pub fn heading(verdict: Verdict, text: &str) -> String {
     format!(r#"<h2 class="{verdict}">{}</h2>"#, escape(text))
 }
 
-/// Everything under the headline. `lead` is a sentence to put before the explanation's own.
+/// Everything under the heading. `lead` is a sentence to put before the explanation's own.
 pub fn body(explanation: &Explanation, lead: Option<String>) -> String {
     let mut sentences = String::new();
     let remarks = explanation.remarks.iter().map(|remark| &remark.text);
@@ -60,8 +63,10 @@ fn aspect_bars(explanation: &Explanation) -> String {
     bars
 }
 
-/// The distinct cues of one garment, by attribute. `None` comes last, for the other garment's alone.
-fn axis(mut cues: Vec<Option<&Cue>>) -> Vec<Option<&Cue>> {
+/// The labels along one side of the heat map: one garment's cues, by attribute. `None` comes last,
+/// and stands for the terms in which that garment takes no part.
+fn axis<'a>(cues: impl Iterator<Item = &'a Option<Arc<Cue>>>) -> Vec<Option<&'a Cue>> {
+    let mut cues: Vec<_> = cues.map(Option::as_deref).collect();
     cues.sort_by_key(|cue| (cue.is_none(), cue.map(|cue| &cue.attribute)));
     cues.dedup();
     cues
@@ -90,18 +95,8 @@ fn cell(term: &Contribution, largest: f32) -> String {
 }
 
 fn heat_map(contributions: &[Contribution]) -> String {
-    let rows = axis(
-        contributions
-            .iter()
-            .map(|term| term.first.as_deref())
-            .collect(),
-    );
-    let columns = axis(
-        contributions
-            .iter()
-            .map(|term| term.second.as_deref())
-            .collect(),
-    );
+    let rows = axis(contributions.iter().map(|term| &term.first));
+    let columns = axis(contributions.iter().map(|term| &term.second));
     let largest = contributions
         .first()
         .map_or(1.0, |term| term.value.abs().max(1e-9));

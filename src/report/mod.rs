@@ -58,14 +58,14 @@ impl Report {
 
     /// Adds a pair's verdict, the reasons for it, its aspects at a glance, and any advice.
     pub fn explanation(mut self, explanation: &Explanation) -> Self {
-        self.body += &explanation::headline(explanation.score.verdict, &explanation.headline());
+        self.body += &explanation::heading(explanation.score.verdict, &explanation.headline());
         self.body += &explanation::body(explanation, None);
         self
     }
 
     /// Adds an outfit's verdict. If a pair of it clashes, that pair is explained.
     pub fn outfit(mut self, outfit: &OutfitExplanation) -> Self {
-        self.body += &explanation::headline(outfit.score.verdict, &outfit.headline());
+        self.body += &explanation::heading(outfit.score.verdict, &outfit.headline());
         if outfit.fits.len() == 2 {
             self.body += &explanation::body(&outfit.pair, None);
         } else if outfit.pair.score.verdict == Verdict::Clash {

@@ -16,7 +16,7 @@ use crate::model::{CompatibilityModel, Scale, Verdict};
 const REAL_PAIRS_FLAGGED: f32 = 0.05;
 /// Fewer real pairs than this are too few to find their lowest twentieth.
 const ENOUGH_FOR_A_LINE: usize = 100;
-/// Fine-tuning leaves two roles exactly as they were unless it has this many cases of them.
+/// Fine-tuning leaves a pair of roles as it was unless it has this many validation cases of it.
 pub const ENOUGH_TO_VALIDATE: usize = 20;
 
 /// The highest of the values that no more than `share` of them are below.
@@ -30,12 +30,9 @@ fn at_even_odds<'a>(cases: impl IntoIterator<Item = &'a CaseScores>) -> Vec<Obse
     let mut observations = Vec::new();
     for case in cases {
         observations.push(Observation::of(case.positive, 1.0, 1.0));
+        let weight = 1.0 / case.negatives.len() as f64;
         for &negative in &case.negatives {
-            observations.push(Observation::of(
-                negative,
-                0.0,
-                1.0 / case.negatives.len() as f64,
-            ));
+            observations.push(Observation::of(negative, 0.0, weight));
         }
     }
     observations

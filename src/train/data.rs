@@ -144,12 +144,9 @@ fn sets_for_other_roles(
     }
     let mut covered = RolePairs::new();
     for set in sets {
-        covered.extend(
-            dataset
-                .pairs(&set.members)
-                .into_iter()
-                .map(|pair| dataset.roles(pair)),
-        );
+        for pair in dataset.pairs(&set.members) {
+            covered.insert(dataset.roles(pair));
+        }
     }
     if let Some(start) = &options.start {
         covered.extend(start.learned().pairs.iter().map(|pair| pair.roles));

@@ -1,5 +1,6 @@
 //! A logistic regression with a slope and an offset, which is what every calibration fits.
 
+use crate::math;
 use crate::model::calibration::Calibration;
 
 const MOST_STEPS: usize = 50;
@@ -62,7 +63,7 @@ pub fn fit(observations: &[Observation], slope_prior: Prior, offset_prior: Prior
         let mut cross_curvature = 0.0;
         for seen in observations {
             let log_odds = seen.fixed + slope * seen.x + offset * seen.unit;
-            let probability = 1.0 / (1.0 + (-log_odds).exp());
+            let probability = math::sigmoid_f64(log_odds);
             let error = seen.weight * (probability - seen.outcome);
             slope_gradient += error * seen.x;
             offset_gradient += error * seen.unit;

@@ -1,10 +1,17 @@
 //! The losses, as Burn tensor code.
 
-use burn::tensor::Tensor;
+use burn::tensor::{Device, Tensor};
 
 use super::curves::softplus;
+use crate::device::upload;
 
-/// BPR: the weighted sum of -ln sigmoid(positive - negative). `positives` may be one row or column.
+/// A matrix that takes part in a loss and is not learned.
+pub fn constant(values: Vec<f32>, rows: usize, device: &Device) -> Tensor<2> {
+    let shape = [rows, values.len() / rows];
+    upload(values, shape, device).autodiff()
+}
+
+/// Bayesian personalised ranking: the weighted sum of -ln sigmoid(positive - negative). `positives` may be one row or column.
 pub fn bpr(positives: Tensor<2>, negatives: Tensor<2>, weights: Tensor<2>) -> Tensor<1> {
     (softplus(negatives - positives) * weights).sum()
 }
@@ -41,7 +48,7 @@ pub fn factorisation(pairs: Tensor<2>, prototypes: Tensor<2>) -> Tensor<1> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::device::{download, upload};
+    use crate::device::download;
 
     fn matrix(rows: usize, values: &[f32]) -> Tensor<2> {
         upload(values.to_vec(), [rows, values.len() / rows], &crate::cpu())

@@ -137,6 +137,7 @@ pub fn train_with(
     })
 }
 
+/// How the styling was learned. The fields are those of [`Trained`].
 #[derive(Default)]
 struct Outcome {
     valid_auc: Option<f64>,
@@ -154,7 +155,6 @@ fn fit_styling(
     on_epoch: &mut dyn FnMut(&Epoch) -> ControlFlow<()>,
 ) -> Result<Outcome> {
     let dataset = &data.dataset;
-
     let examples = Examples::new(dataset, &data.training);
     let validation = data.validation(&examples, options, &mut random)?;
     let inputs = draft.inputs.clone();
@@ -183,15 +183,15 @@ fn fit_styling(
     *draft = draft.with_block(block, &adopting);
     let valid_auc =
         calibrate::against_random(draft, dataset, &validation.cases, &adopting, device)?;
+    let model = draft.model(device);
     draft.outfit = calibrate::outfits(
-        &draft.model(device),
+        &model,
         dataset,
         &data.held_out,
         &validation.pool,
         &mut run.random,
     );
 
-    let model = draft.model(device);
     let scores = ItemScores::new(&model, dataset);
     for pair in &mut draft.pairs {
         if adopting.contains(&pair.roles) {
@@ -213,6 +213,7 @@ fn fit_styling(
             options: &options,
             ..run
         };
+        // Nothing is held out now, so the reports repeat the AUC of the first run.
         let refitted = run.fit(&[], &mut |epoch| {
             on_epoch(&Epoch {
                 valid_auc,

@@ -1,5 +1,7 @@
 //! The settings of a training run.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::Pairings;
@@ -14,8 +16,8 @@ use crate::ratings::Ratings;
 /// let options = sartor::TrainOptions::new(sartor::Recipe::Paper).seed(7).epochs(20);
 /// ```
 ///
-/// The serde form has the settings, and not the data, the model or the switch that they may hold.
-/// A setting that it leaves out takes the default recipe's value.
+/// The serde form leaves out `validation`, `ratings`, `start` and `cancel`. Any other setting that
+/// is missing from it takes the default recipe's value.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -247,50 +249,22 @@ impl TrainOptions {
 
     /// Checks every field, and takes what must be kept from `start`.
     pub(super) fn checked(&self) -> Result<Self> {
-        for (field, value, most) in [
-            ("width", self.width, 4096),
-            ("prototypes", self.prototypes, 1024),
-            ("epochs", self.epochs, 100_000),
-            ("patience", self.patience, 100_000),
-        ] {
-            require(
-                (1..=most).contains(&value),
-                field,
-                &format!("must be from 1 to {most}"),
-            )?;
-        }
-        require(
-            (2..=4096).contains(&self.batch),
-            "batch",
-            "must be from 2 to 4096",
-        )?;
-        for (field, value) in [
-            ("learning_rate", self.learning_rate),
-            ("validation_share", self.validation_share),
-            ("good_pairs_flagged", self.good_pairs_flagged),
-        ] {
-            require(
-                value > 0.0 && value < 1.0,
-                field,
-                "must be above 0 and below 1",
-            )?;
-        }
+        check_count("width", self.width, 1..=4096)?;
+        check_count("prototypes", self.prototypes, 1..=1024)?;
+        check_count("epochs", self.epochs, 1..=100_000)?;
+        check_count("patience", self.patience, 1..=100_000)?;
+        check_count("batch", self.batch, 2..=4096)?;
+        check_fraction("learning_rate", self.learning_rate)?;
+        check_fraction("validation_share", self.validation_share)?;
+        check_fraction("good_pairs_flagged", self.good_pairs_flagged)?;
+        check_weight("weight_decay", self.weight_decay)?;
+        check_weight("prototype_weight", self.prototype_weight)?;
+        check_weight("factorisation_weight", self.factorisation_weight)?;
         require(
             (0.0..1.0).contains(&self.dropout),
             "dropout",
             "must be at least 0 and below 1",
         )?;
-        for (field, value) in [
-            ("weight_decay", self.weight_decay),
-            ("prototype_weight", self.prototype_weight),
-            ("factorisation_weight", self.factorisation_weight),
-        ] {
-            require(
-                value.is_finite() && value >= 0.0,
-                field,
-                "must be finite and not negative",
-            )?;
-        }
         require(
             !self.refit || self.validation.is_none(),
             "refit",
@@ -318,4 +292,19 @@ impl TrainOptions {
         }
         Ok(options)
     }
+}
+
+fn check_count(field: &str, count: usize, allowed: RangeInclusive<usize>) -> Result<()> {
+    let reason = format!("must be from {} to {}", allowed.start(), allowed.end());
+    require(allowed.contains(&count), field, &reason)
+}
+
+fn check_fraction(field: &str, value: f32) -> Result<()> {
+    let is_fraction = value > 0.0 && value < 1.0;
+    require(is_fraction, field, "must be above 0 and below 1")
+}
+
+fn check_weight(field: &str, weight: f32) -> Result<()> {
+    let is_valid = weight.is_finite() && weight >= 0.0;
+    require(is_valid, field, "must be finite and not negative")
 }

@@ -152,7 +152,7 @@ fn season(mut looks: [Look; 2]) -> Option<String> {
     } else if light.warmth() > -CLEAR_LEAD {
         format!("the {warm_name} {warm_verb} too wintry for the {light_name}.")
     } else {
-        let cold = if warm.0.role() == "outerwear" {
+        let cold = if warm.role() == "outerwear" {
             "cold"
         } else {
             "cool"

@@ -106,9 +106,9 @@ fn alike([first, second]: [f32; 2], both_high: &str, both_low: &str) -> Option<S
 }
 
 fn shape(mut looks: [Look; 2]) -> Option<String> {
-    looks.sort_by_key(|look| look.0.role() != "top");
+    looks.sort_by_key(|look| look.role() != "top");
     let [top, bottom] = looks;
-    if top.0.role() != "top" {
+    if top.role() != "top" {
         return None;
     }
     let fit = top.certainly("fit", &["fitted", "loose"])?;

@@ -78,15 +78,17 @@ fn as_labels(garment: &SemanticRepresentation) -> SemanticRepresentation {
     labelled
 }
 
+/// Whether more of a garment's attributes are unknown than known.
 fn is_sparse(garment: &SemanticRepresentation) -> bool {
-    let known = garment
-        .segments()
-        .filter(|segment| segment.state() == State::Known)
-        .count();
-    let unknown = garment
-        .segments()
-        .filter(|segment| segment.state() == State::Unknown)
-        .count();
+    let mut known = 0;
+    let mut unknown = 0;
+    for segment in garment.segments() {
+        match segment.state() {
+            State::Known => known += 1,
+            State::Unknown => unknown += 1,
+            State::NotApplicable => {}
+        }
+    }
     known < unknown
 }
 

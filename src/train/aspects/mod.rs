@@ -39,6 +39,11 @@ struct Run<'a> {
     random: ChaCha8Rng,
 }
 
+fn count_with_verdict(rated: &[RatedPair], verdict: Verdict) -> usize {
+    let verdicts = rated.iter().map(|pair| pair.rating.verdict());
+    verdicts.filter(|&own| own == verdict).count()
+}
+
 /// Fits the aspects, starting from those of the draft if it has any.
 pub fn fit(
     data: &TrainingData,
@@ -46,16 +51,8 @@ pub fn fit(
     options: &TrainOptions,
     device: &Device,
 ) -> Result<FittedAspects> {
-    let good = data
-        .rated
-        .iter()
-        .filter(|pair| pair.rating.verdict() == Verdict::Good)
-        .count();
-    let clashes = data
-        .rated
-        .iter()
-        .filter(|pair| pair.rating.verdict() == Verdict::Clash)
-        .count();
+    let good = count_with_verdict(&data.rated, Verdict::Good);
+    let clashes = count_with_verdict(&data.rated, Verdict::Clash);
     if good.min(clashes) < LEAST_OF_EACH {
         return Err(Error::Empty(format!(
             "the ratings have {good} good pairs and {clashes} clashes, and it takes at least \

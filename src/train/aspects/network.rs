@@ -1,12 +1,12 @@
 //! The aspects while they are trained, and their loss.
 
 use burn::tensor::{Device, Tensor};
-use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
 use crate::dataset::{Dataset, RatedPair};
 use crate::device::{download, upload};
 use crate::error::Result;
+use crate::math;
 use crate::model::aspects::{ASPECT_COUNT, ASPECT_WIDTH, constants_row};
 use crate::model::scorer::aspect_terms;
 use crate::model::towers::Towers;
@@ -15,7 +15,7 @@ use crate::optimiser::Parameter;
 use crate::ratings::Rating;
 use crate::schema::Schema;
 use crate::train::draft::FittedAspects;
-use crate::train::losses::log_loss;
+use crate::train::losses::{constant, log_loss};
 
 const WIDTH: usize = ASPECT_COUNT * ASPECT_WIDTH;
 // These three were chosen by cross-validation on the built-in model's training ratings.
@@ -23,11 +23,11 @@ const RATE: f32 = 0.01;
 const WEIGHT_DECAY: f32 = 0.2;
 /// How much more slowly a role's own weights learn than those that all roles share.
 const OWN_RATE: f32 = 0.2;
-/// Aspects that are already trained are moved this much more slowly.
+/// Aspects that are already trained learn at this share of the rate.
 const FINE_TUNING_RATE: f32 = 0.3;
 /// Where an aspect starts: at log-odds that say that a fault in it is rare.
 const FIRST_CONSTANT: f32 = 3.5;
-/// Where the steps between the five ratings start, from the sum of those constants.
+/// The first guess at the scores that part the five ratings, relative to the sum of those constants.
 const FIRST_STEPS: [f32; Rating::BEST as usize - 1] = [-6.0, -3.5, -0.5, 3.5];
 
 /// What training has made.
@@ -93,15 +93,18 @@ impl<'a> Network<'a> {
         let mut start_towers = vec![0.0; roles * rows * WIDTH];
         let mut start_constants = vec![[FIRST_CONSTANT; ASPECT_COUNT]; roles * roles];
         let mut steps = FIRST_STEPS.map(|step| step + FIRST_CONSTANT * ASPECT_COUNT as f32);
+        let mut rate = RATE;
         match start {
             Some(start) => {
                 start_towers.clone_from(&start.towers.weights);
                 start_constants.clone_from(&start.aspects.constants);
-                steps =
-                    FIRST_STEPS.map(|step| step - FIRST_STEPS[2] + start.aspects.scale.good_from);
+                // The step from 3 to 4 goes where the start begins to call a pair good.
+                let good_from = start.aspects.scale.good_from;
+                steps = FIRST_STEPS.map(|step| step - FIRST_STEPS[2] + good_from);
+                rate *= FINE_TUNING_RATE;
             }
             // A product of two zeros has no gradient, so new weights start at random.
-            None => shared.fill_with(|| random.random_range(-0.1..0.1)),
+            None => shared = math::random_weights(rows * WIDTH, 0.1, random),
         }
         let start_towers = upload(start_towers, [roles, rows, WIDTH], device).swap_dims(0, 1);
 
@@ -121,11 +124,7 @@ impl<'a> Network<'a> {
         Self {
             data,
             device,
-            rate: if start.is_some() {
-                RATE * FINE_TUNING_RATE
-            } else {
-                RATE
-            },
+            rate,
             has_reasons: rated.iter().any(|rated| !rated.rating.reasons.is_empty()),
             shared: Parameter::new(upload(shared, [rows, WIDTH], device), WEIGHT_DECAY),
             own: Parameter::new(start_towers.zeros_like(), WEIGHT_DECAY / OWN_RATE),
@@ -163,11 +162,6 @@ impl<'a> Network<'a> {
             + self.start_constants.clone()
     }
 
-    fn matrix(&self, values: Vec<f32>, rows: usize) -> Tensor<2> {
-        let shape = [rows, values.len() / rows];
-        upload(values, shape, self.device).autodiff()
-    }
-
     fn indices(&self, indices: &[i32]) -> Tensor<1, burn::tensor::Int> {
         Tensor::from_ints(indices, self.device).autodiff()
     }
@@ -177,7 +171,7 @@ impl<'a> Network<'a> {
         let count = batch.len();
         let roles = self.role_count();
         // Each garment goes through every role's tower, and then the result for its own is picked.
-        let through_all = self.matrix(inputs, 2 * count).matmul(self.towers());
+        let through_all = constant(inputs, 2 * count, self.device).matmul(self.towers());
         let through_all = through_all.reshape([2 * count * roles, WIDTH]);
         let mut first_rows = Vec::new();
         let mut second_rows = Vec::new();
@@ -209,9 +203,9 @@ impl<'a> Network<'a> {
         }
         let count = batch.len();
         let margins = aspects.clone().sum_dim(1) - self.steps.tracked();
-        let of_ratings = log_loss(margins, self.matrix(is_above, count));
-        let of_reasons =
-            log_loss(aspects, self.matrix(is_fine, count)) * self.matrix(reasons_known, count);
+        let of_ratings = log_loss(margins, constant(is_above, count, self.device));
+        let of_reasons = log_loss(aspects, constant(is_fine, count, self.device))
+            * constant(reasons_known, count, self.device);
         (of_ratings.sum() + of_reasons.sum()) / count as f32
     }
 

@@ -10,7 +10,8 @@ use crate::train::RolePairs;
 
 /// Small data is passed over until an epoch has this many steps, so that `patience` means the same.
 const LEAST_STEPS: usize = 20;
-/// How often a pair that is in many outfits or orders counts, so that bestsellers do not take over.
+/// A pair counts at most this often, however many outfits or orders it is in, so that bestsellers
+/// do not take over.
 const MOST_REPEATS: usize = 2;
 
 /// One distinct pair.
@@ -32,6 +33,14 @@ impl Example {
 pub struct Batch<'a> {
     pub roles: [usize; 2],
     pub examples: Vec<&'a Example>,
+}
+
+impl Batch<'_> {
+    /// The first item (side 0) or the second (side 1) of each pair.
+    pub fn items(&self, side: usize) -> Vec<u32> {
+        let examples = self.examples.iter();
+        examples.map(|example| example.pair[side]).collect()
+    }
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -152,8 +161,8 @@ impl Examples {
                 None
             };
             let anchor = example.pair[1 - side];
-            negatives
-                .push(given.or_else(|| self.pool.draw(data, anchor, example.pair[side], random)));
+            let partner = example.pair[side];
+            negatives.push(given.or_else(|| self.pool.draw(data, anchor, partner, random)));
         }
         negatives
     }

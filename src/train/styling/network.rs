@@ -11,13 +11,14 @@ use super::batches::Batch;
 use crate::dataset::Dataset;
 use crate::device::{download, upload};
 use crate::error::Result;
+use crate::math;
 use crate::model::Recipe;
 use crate::model::inputs::Inputs;
 use crate::model::towers::Towers;
 use crate::optimiser::Parameter;
 use crate::train::TrainOptions;
 use crate::train::curves::sigmoid;
-use crate::train::losses::{bpr, scores};
+use crate::train::losses::{bpr, constant, scores};
 
 /// How much more slowly a role's own weights learn than those that all roles share.
 const OWN_RATE: f32 = 0.2;
@@ -39,16 +40,33 @@ pub struct Network<'a> {
     device: &'a Device,
 }
 
-/// Uniform random weights from `-spread` to `spread`.
-fn random_weights(
+/// A layer whose weights are drawn evenly from `-spread` to `spread`. That may be zero.
+fn new_layer(
     shape: [usize; 2],
     spread: f32,
+    weight_decay: f32,
     device: &Device,
     random: &mut ChaCha8Rng,
-) -> Tensor<2> {
-    let mut values = vec![0.0; shape[0] * shape[1]];
-    values.fill_with(|| spread * random.random_range(-1.0..1.0));
-    upload(values, shape, device)
+) -> Parameter {
+    let mut weights = math::random_weights(shape[0] * shape[1], 1.0, random);
+    math::scale(&mut weights, spread);
+    Parameter::new(upload(weights, shape, device), weight_decay)
+}
+
+/// Sets a share of the inputs to zero, and scales the rest up to make up for them. Each row has
+/// `dimensions` inputs and then a 1 for the bias, which is left alone.
+fn drop_out(rows: &mut [f32], dimensions: usize, share: f32, random: &mut ChaCha8Rng) {
+    // A random byte for each input is much cheaper than a random float.
+    let mut dice = vec![0u8; rows.len()];
+    random.fill(&mut dice[..]);
+    let dropped_below = (share * 256.0) as u8;
+    let scale = (1.0 - share).recip();
+    let width = dimensions + 1;
+    for (row, dice) in rows.chunks_mut(width).zip(dice.chunks(width)) {
+        for (value, &die) in row[..dimensions].iter_mut().zip(dice) {
+            *value *= if die < dropped_below { 0.0 } else { scale };
+        }
+    }
 }
 
 impl<'a> Network<'a> {
@@ -73,19 +91,19 @@ impl<'a> Network<'a> {
         let mut own_decay = options.weight_decay;
         if options.recipe == Recipe::Default {
             let spread = randomness * 1.1 / (options.width as f32).sqrt();
-            shared = Some(Parameter::new(
-                random_weights(shape, spread, device, random),
+            shared = Some(new_layer(
+                shape,
+                spread,
                 options.weight_decay,
+                device,
+                random,
             ));
             own_spread = 0.0;
             own_decay /= OWN_RATE;
         }
         let mut own = Vec::new();
         for _ in data.schema.roles() {
-            own.push(Parameter::new(
-                random_weights(shape, own_spread, device, random),
-                own_decay,
-            ));
+            own.push(new_layer(shape, own_spread, own_decay, device, random));
         }
         let mut start_weights = Vec::new();
         if let Some(start) = start {
@@ -137,12 +155,6 @@ impl<'a> Network<'a> {
         }
     }
 
-    /// A matrix that takes part in a loss and is not learned.
-    pub fn constant(&self, values: Vec<f32>, rows: usize) -> Tensor<2> {
-        let shape = [rows, values.len() / rows];
-        upload(values, shape, self.device).autodiff()
-    }
-
     /// The latent vectors of some inputs of one role. [`Towers::latent`] is the same on plain slices.
     pub fn latents(&self, inputs: Tensor<2>, role: usize) -> Tensor<2> {
         let sums = inputs.matmul(self.tower(role));
@@ -162,21 +174,9 @@ impl<'a> Network<'a> {
             );
         }
         if self.options.dropout > 0.0 {
-            // A random byte for each input is much cheaper than a random float.
-            let mut dice = vec![0u8; inputs.len()];
-            random.fill(&mut dice[..]);
-            let dropped_below = (self.options.dropout * 256.0) as u8;
-            let scale = (1.0 - self.options.dropout).recip();
-            for (row, dice) in inputs
-                .chunks_mut(dimensions + 1)
-                .zip(dice.chunks(dimensions + 1))
-            {
-                for (value, &die) in row[..dimensions].iter_mut().zip(dice) {
-                    *value *= if die < dropped_below { 0.0 } else { scale };
-                }
-            }
+            drop_out(&mut inputs, dimensions, self.options.dropout, random);
         }
-        self.latents(self.constant(inputs, items.len()), role)
+        self.latents(constant(inputs, items.len(), self.device), role)
     }
 
     /// The paper's L_item, with one negative on each side of each pair where one was found.
@@ -191,11 +191,7 @@ impl<'a> Network<'a> {
         let mut rivals = Vec::new();
         for side in [0, 1] {
             // The pairs' own items and then their negatives go through the tower together.
-            let mut items: Vec<u32> = batch
-                .examples
-                .iter()
-                .map(|example| example.pair[side])
-                .collect();
+            let mut items = batch.items(side);
             for (example, negative) in batch.examples.iter().zip(&negatives[side]) {
                 items.push(negative.unwrap_or(example.pair[side]));
             }
@@ -213,23 +209,15 @@ impl<'a> Network<'a> {
         bpr(
             scores(own[0].clone(), own[1].clone()),
             Tensor::cat(vec![with_other_first, with_other_second], 1),
-            self.constant(weights, count),
+            constant(weights, count, self.device),
         )
     }
 
     /// L_item with every other item of the batch, and every given negative, as a negative.
     pub fn batch_loss(&self, batch: &Batch, random: &mut ChaCha8Rng) -> Tensor<1> {
         let count = batch.examples.len();
-        let firsts: Vec<u32> = batch
-            .examples
-            .iter()
-            .map(|example| example.pair[0])
-            .collect();
-        let mut seconds: Vec<u32> = batch
-            .examples
-            .iter()
-            .map(|example| example.pair[1])
-            .collect();
+        let firsts = batch.items(0);
+        let mut seconds = batch.items(1);
         for example in &batch.examples {
             seconds.extend(example.given_negative(random));
         }
@@ -237,7 +225,7 @@ impl<'a> Network<'a> {
         let second = self.encode(&seconds, batch.roles[1], random);
         let positives = scores(first.clone(), second.clone().narrow(0, 0, count));
         let all = first.matmul(second.transpose());
-        let weights = self.constant(self.negative_weights(&firsts, &seconds), count);
+        let weights = constant(self.negative_weights(&firsts, &seconds), count, self.device);
 
         // A pair should beat the rest of its column, and the rest of its row. The given negatives
         // have columns with no pair in them.
@@ -312,7 +300,7 @@ mod tests {
                     .towers()
                     .unwrap()
                     .latent(&inputs, data.garment(item));
-                assert!(crate::math::squared_distance(&on_tensors, &on_slices) < 1e-9);
+                assert!(math::squared_distance(&on_tensors, &on_slices) < 1e-9);
             }
         }
     }

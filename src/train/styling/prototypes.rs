@@ -13,9 +13,10 @@ use crate::model::prototype::PrototypeMatrices;
 use crate::optimiser::Parameter;
 use crate::representation::SemanticRepresentation;
 use crate::schema::Schema;
-use crate::train::losses::{bpr, factorisation, scores};
+use crate::train::losses::{bpr, constant, factorisation, scores};
 
-/// A segment with less than this share of its prototype's heaviest one says nothing.
+/// A prototype leaves an attribute unknown if the sum of that segment is less than this share of
+/// its largest segment's sum.
 const FAINT: f32 = 0.3;
 
 /// The pairs of one step. Row by row, a positive and a negative share their first item.
@@ -104,7 +105,8 @@ fn multiplied(values: &[f32], factors: &[f32]) -> Vec<f32> {
         .collect()
 }
 
-/// Starts a prototype at each pair. Noise parts those that start at equal pairs.
+/// Starts a prototype at each pair. Without the noise, two that start at equal pairs would stay
+/// equal.
 fn starting_at(
     data: &Dataset,
     pairs: &[Pair],
@@ -150,7 +152,7 @@ impl<'a> Prototypes<'a> {
         Ok(bpr(
             self.nearest_scores(&self.compatible, &sample.positives, network)?,
             self.nearest_scores(&self.incompatible, &sample.negatives, network)?,
-            network.constant(vec![(rows as f32).recip(); rows], rows),
+            constant(vec![(rows as f32).recip(); rows], rows, self.device),
         ))
     }
 
@@ -177,11 +179,11 @@ impl<'a> Prototypes<'a> {
                 .transform(schema, self.roles[half % 2], values);
             math::add_scaled(values, -1.0, &before);
         }
-        let prototypes = matrix.tracked() * network.constant(factors, count);
-        let inputs = prototypes.clone() + network.constant(differences, count);
+        let prototypes = matrix.tracked() * constant(factors, count, self.device);
+        let inputs = prototypes.clone() + constant(differences, count, self.device);
         let [first, second] = [0, 1].map(|side| {
             let half = inputs.clone().narrow(1, side * dimensions, dimensions);
-            let bias = network.constant(vec![1.0; count], count);
+            let bias = constant(vec![1.0; count], count, self.device);
             network.latents(Tensor::cat(vec![half, bias], 1), self.roles[side])
         });
         let nearest = nearest_rows(prototypes.inner(), &garments(self.data, pairs), self.device);

@@ -40,7 +40,7 @@ pub struct Run<'a> {
     pub random: ChaCha8Rng,
 }
 
-/// The results of one epoch.
+/// What the epoch that was kept had learned.
 pub struct Fitted {
     pub towers: Towers,
     pub epoch: usize,
@@ -106,12 +106,11 @@ impl<'a> Run<'a> {
             math::add_scaled(&mut average.weights, 1.0 - kept, &weights);
 
             let valid_auc = self.auc(&average, cases, &judged_items);
-            if on_epoch(&Epoch {
+            let report = Epoch {
                 number: epoch,
                 valid_auc,
-            })
-            .is_break()
-            {
+            };
+            if on_epoch(&report).is_break() {
                 return Err(Error::Cancelled);
             }
             if cases.is_empty() || valid_auc > best_auc {
@@ -205,6 +204,7 @@ impl<'a> Run<'a> {
         count: usize,
         scores: Option<&ItemScores>,
     ) -> Result<Sample> {
+        let pool = &self.examples.pool;
         let mut sample = Sample::default();
         for _ in 0..count {
             let [first, second] = examples[self.random.random_range(..examples.len())].pair;
@@ -212,11 +212,7 @@ impl<'a> Run<'a> {
             let mut worst = second;
             let mut lowest = f32::INFINITY;
             for _ in 0..WORST_OF {
-                let Some(drawn) =
-                    self.examples
-                        .pool
-                        .draw(self.data, first, second, &mut self.random)
-                else {
+                let Some(drawn) = pool.draw(self.data, first, second, &mut self.random) else {
                     continue;
                 };
                 let score = match scores {
