@@ -9,7 +9,7 @@ use super::styling::Examples;
 use super::{RolePairs, TrainOptions};
 use crate::catalog::{Catalog, Pairings};
 use crate::dataset::{Case, Dataset, NegativePool, Pair, RatedPair, Set, UnknownIds};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, require};
 use crate::model::Verdict;
 
 /// With fewer held-out sets than this, their negatives are drawn from the training sets too.
@@ -57,6 +57,11 @@ impl<'a> TrainingData<'a> {
                 "no pair is rated as good, so there is nothing to learn from".into(),
             ));
         }
+        require(
+            !sets.is_empty() || options.validation.is_none(),
+            "validation",
+            "it is for pairs or outfits, and this run has only ratings",
+        )?;
 
         let (training, held_out) = match &options.validation {
             Some(validation) => (sets, dataset.add(validation)?),

@@ -45,10 +45,7 @@ pub struct Draft<'a> {
 impl<'a> Draft<'a> {
     /// The model to start from, or else one that has learned nothing.
     pub fn new(data: &'a Dataset<'a>, options: &TrainOptions) -> Self {
-        let has_ratings = options
-            .ratings
-            .as_ref()
-            .is_some_and(|ratings| !ratings.is_empty());
+        let has_ratings = options.ratings.is_some();
         if let Some(start) = &options.start {
             return Self::from_model(data, start.learned(), has_ratings);
         }

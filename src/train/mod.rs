@@ -69,6 +69,7 @@ impl std::fmt::Display for Trained {
             self.pairs, self.ratings, self.skipped
         )?;
         match self.epoch {
+            0 if self.pairs == 0 => write!(f, "; the styling is as it was"),
             0 => write!(
                 f,
                 "; the styling is as it was, because nothing clearly beat it"
@@ -120,7 +121,7 @@ pub fn train_with(
     let mut random = ChaCha8Rng::seed_from_u64(options.seed);
     let data = TrainingData::new(catalog, pairings, options, &mut random)?;
     let mut draft = Draft::new(&data.dataset, options);
-    if !data.rated.is_empty() {
+    if options.ratings.is_some() {
         draft.aspects = Some(aspects::fit(&data, &draft, options, device)?);
     }
     let mut outcome = Outcome::default();

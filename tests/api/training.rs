@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use sartor::{
-    Aspect, Cancel, Catalog, CompatibilityModel, Error, Item, Labels, Pairings, Recipe,
-    TrainOptions, Trained, cpu,
+    Aspect, Cancel, Catalog, CompatibilityModel, Error, Item, Labels, Pairings, Rating, Ratings,
+    Recipe, TrainOptions, Trained, cpu,
 };
 
 use crate::planted::{self, MODELS};
@@ -361,6 +361,27 @@ fn bad_options_and_data_are_named() {
     assert_fails(
         train(&catalog, &huge, &options.learning_rate(f32::NAN)),
         &["learning_rate"],
+    );
+}
+
+#[test]
+fn data_that_a_run_could_not_use_is_not_passed_over_in_silence() {
+    let catalog = planted::catalog(0);
+    let pairs = planted::pairs(300, 0);
+    let of_two_bottoms = Ratings::new([Rating::new("bottom-0", "bottom-1", 5)]).unwrap();
+    let options = planted::options(Recipe::Default).ratings(of_two_bottoms);
+    assert_fails(
+        train(&catalog, &pairs, &options),
+        &["0 good pairs", "worn together"],
+    );
+
+    let ratings = Ratings::new([Rating::new("top-0", "bottom-0", 5)]).unwrap();
+    let options = TrainOptions::fine_tuning(&MODELS[0])
+        .ratings(ratings)
+        .validation(pairs);
+    assert_fails(
+        train(&catalog, &Pairings::default(), &options),
+        &["validation", "only ratings"],
     );
 }
 

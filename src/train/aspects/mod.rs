@@ -55,8 +55,8 @@ pub fn fit(
     let clashes = count_with_verdict(&data.rated, Verdict::Clash);
     if good.min(clashes) < LEAST_OF_EACH {
         return Err(Error::Empty(format!(
-            "the ratings have {good} good pairs and {clashes} clashes, and it takes at least \
-             {LEAST_OF_EACH} of each to learn from them"
+            "the ratings have {good} good pairs and {clashes} clashes whose items are described \
+             and worn together, and it takes at least {LEAST_OF_EACH} of each to learn from them"
         )));
     }
     let mut run = Run {
