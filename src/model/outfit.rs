@@ -171,13 +171,13 @@ impl<'a> Outfit<'a> {
         self.worst_partner(position).score.verdict == Verdict::Clash
     }
 
-    /// The garment that fits least, of those that are not in `kept`, and the one that it goes with
-    /// least. A garment that clashes comes before any that does not.
+    /// The garment that fits least, and the one that it goes with least. A garment that clashes
+    /// comes before any that does not, and then one that may be replaced before one in `kept`.
     pub fn weakest_pair(&self, kept: &[usize]) -> [usize; 2] {
         let fits = self.fits();
         let mut positions: Vec<usize> = (0..self.garments.len()).collect();
         positions.sort_by(|&a, &b| fits[a].total_cmp(&fits[b]));
-        positions.sort_by_key(|&position| (kept.contains(&position), !self.clashes(position)));
+        positions.sort_by_key(|&position| (!self.clashes(position), kept.contains(&position)));
         [positions[0], self.worst_partner(positions[0]).position]
     }
 

@@ -171,6 +171,17 @@ fn a_replacement_mends_the_whole_outfit() {
 }
 
 #[test]
+fn a_clash_between_two_kept_garments_is_still_explained() {
+    let outfit = ["white shirt", "navy blazer", "grey joggers"];
+    let shop = shop(&outfit);
+    let search = Search::best(3).keep(1).keep(2);
+    let suggestions = shop.suggest_outfit(outfit, &search).unwrap();
+    assert_eq!(suggestions.reason, Some(Aspect::Formality));
+    assert!(suggestions.explanation.to_string().contains("not go with"));
+    assert!(suggestions.discordant.is_none() && suggestions.alternatives.is_empty());
+}
+
+#[test]
 fn an_explanation_has_the_keys_that_programs_read() {
     let json = serde_json::to_value(explain("floral shirt", "leopard trousers")).unwrap();
     assert_eq!(json["verdict"], "clash");
