@@ -159,9 +159,14 @@ pub fn evaluate_blanks(
 
 impl fmt::Display for BlanksEvaluation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let values = [self.fill_in_the_blank, self.outfit_auc, self.weakest_found];
-        let rows = self.intervals.iter().zip(values).zip(self.chance.values());
-        for (((name, [low, high]), value), chance) in rows {
+        let figures = [
+            ("fill_in_the_blank", self.fill_in_the_blank),
+            ("outfit_auc", self.outfit_auc),
+            ("weakest_found", self.weakest_found),
+        ];
+        for (name, value) in figures {
+            let [low, high] = statistics::interval_of(&self.intervals, name);
+            let chance = self.chance.get(name).unwrap_or(&f64::NAN);
             writeln!(
                 f,
                 "{name:<20}{value:.4}  ({low:.3} to {high:.3}; chance {chance:.3})"

@@ -231,15 +231,18 @@ fn count_table_auc(model: &CompatibilityModel, data: &Dataset, cases: &[Case]) -
 
 impl fmt::Display for Evaluation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut values = vec![
-            self.auc,
-            self.mrr,
-            self.calibration_error,
-            self.log_loss,
-            self.flagged,
-        ];
-        values.extend(self.recall.values());
-        for ((name, [low, high]), value) in self.intervals.iter().zip(values) {
+        let mut figures = Figures::from([
+            ("auc".into(), self.auc),
+            ("mrr".into(), self.mrr),
+            ("calibration_error".into(), self.calibration_error),
+            ("log_loss".into(), self.log_loss),
+            ("flagged".into(), self.flagged),
+        ]);
+        for (k, &recall) in &self.recall {
+            figures.insert(format!("recall@{k}"), recall);
+        }
+        for (name, value) in figures {
+            let [low, high] = statistics::interval_of(&self.intervals, &name);
             writeln!(f, "{name:<24}{value:.4}  ({low:.3} to {high:.3})")?;
         }
         for (name, auc) in &self.baselines {

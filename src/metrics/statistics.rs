@@ -48,6 +48,11 @@ pub fn intervals<T: Tally>(parts: &[T]) -> IndexMap<String, [f64; 2]> {
     intervals
 }
 
+/// One figure's interval. It is NaN if a caller has taken that figure out.
+pub fn interval_of(intervals: &IndexMap<String, [f64; 2]>, name: &str) -> [f64; 2] {
+    intervals.get(name).copied().unwrap_or([f64::NAN; 2])
+}
+
 /// The chance that the positive is among the first `k`, if ties are broken at random.
 pub fn recall(case: &CaseScores, k: usize) -> f64 {
     let mut ahead = 0;

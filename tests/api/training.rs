@@ -53,6 +53,15 @@ fn probabilities_are_calibrated_against_random_partners() {
 }
 
 #[test]
+fn an_evaluation_prints_the_same_whatever_the_order_of_its_keys() {
+    let figures = evaluate_on_pairs(&MODELS[0]);
+    // A database may sort the keys of what it stores.
+    let mut stored = figures.clone();
+    stored.intervals.sort_keys();
+    assert_eq!(stored.to_string(), figures.to_string());
+}
+
+#[test]
 fn a_refit_changes_the_towers_and_keeps_the_calibration_sound() {
     let model = planted::train(&planted::options(Recipe::Default).refit(true), &cpu());
     assert_ne!(model.fingerprint(), MODELS[0].fingerprint());
