@@ -44,6 +44,9 @@ impl Arguments {
 }
 
 fn score_pair(first: &str, second: &str, arguments: &Arguments) -> Result {
+    if arguments.roles.len() > 2 || arguments.categories.len() > 2 {
+        return Err("--roles and --categories take one value for each of the two photos".into());
+    }
     let common = &arguments.common;
     let classifier = common.classifier()?;
     let first = Garment::from_photo(first, &arguments.labels(0), &classifier)?;

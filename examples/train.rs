@@ -31,15 +31,15 @@ struct Arguments {
     #[arg(long, value_name = "TRIPLETS")]
     valid: Option<PathBuf>,
     /// Linear towers, or the paper's method
-    #[arg(long, default_value = "default", value_parser = ["default", "paper"], conflicts_with = "from")]
+    #[arg(long, default_value = "default", value_parser = ["default", "paper"], conflicts_with_all = ["from", "model"])]
     recipe: String,
     /// The source of all randomness
     #[arg(long, default_value_t = 0)]
     seed: u64,
     /// Fine-tune this model: a file, or `builtin`
-    #[arg(long, value_name = "F")]
+    #[arg(long, value_name = "F", conflicts_with = "model")]
     from: Option<PathBuf>,
-    /// The most epochs
+    /// The most passes over the pairs or outfits
     #[arg(long)]
     epochs: Option<usize>,
     /// Refuse to train if less than this share of the listed items can be used [default: 0.5]

@@ -33,7 +33,7 @@ pub struct Reading {
     attributes: Option<Vec<String>>,
     /// The only columns to keep as metadata, besides those that describe the garment
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
-    keep: Option<Vec<String>>,
+    keep_columns: Option<Vec<String>>,
     /// The currency of prices that do not name theirs, such as EUR
     #[arg(long, value_name = "CODE")]
     currency: Option<String>,
@@ -59,7 +59,7 @@ impl Reading {
         columns.role = self.role_column.clone();
         columns.group = self.group_column.clone();
         columns.attributes = self.attributes.clone();
-        columns.keep = self.keep.clone();
+        columns.keep = self.keep_columns.clone();
         columns.currency = self.currency.clone();
         let catalog = Catalog::open_with(&path, &columns)?;
         if let Some(report) = catalog.import_report() {

@@ -6,6 +6,8 @@ use sartor::{
     SemanticRepresentation, Verdict, cpu,
 };
 
+use crate::{Scratch, support};
+
 fn model() -> CompatibilityModel {
     CompatibilityModel::pretrained(&cpu()).unwrap()
 }
@@ -188,4 +190,38 @@ fn an_explanation_has_the_keys_that_programs_read() {
     assert_eq!(json["reason"], "pattern");
     assert_eq!(json["discordant"]["change_to"], "plain");
     assert!(json["aspects"]["pattern"].as_f64().unwrap() < 0.0 && json["score"].is_number());
+}
+
+#[test]
+fn the_suggest_program_keeps_a_garment_and_columns_by_separate_flags() {
+    let scratch = Scratch::new();
+    let table = scratch.write(
+        "items.csv",
+        "id,title,cost\nshirt,Floral shirt,9\nleopard,Leopard skirt,8\nplain,Plain black skirt,7\n",
+    );
+    let output = support::example("suggest")
+        .arg(table)
+        .args([
+            "shirt",
+            "leopard",
+            "--keep",
+            "top",
+            "--keep-columns",
+            "cost",
+        ])
+        .args(["--json", "--offline"])
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{output:?}");
+    let reply: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!(reply["alternatives"][0]["id"], "plain");
+}
+
+#[test]
+fn the_score_program_refuses_a_role_that_has_no_photo() {
+    let output = support::example("score")
+        .args(["--roles", "top,bottom,shoes", "--offline"])
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("--roles"));
 }

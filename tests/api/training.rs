@@ -412,3 +412,15 @@ fn an_error_shows_its_variant_and_its_cause_once() {
     assert_eq!(format!("{error:?}"), format!("Io: {error}"));
     assert!(std::error::Error::source(&error).is_none() && error.to_string().contains("os error"));
 }
+
+#[test]
+fn the_train_program_refuses_two_starting_points() {
+    for other in [["--recipe", "paper"], ["--from", "builtin"]] {
+        let output = support::example("train")
+            .args(["items.csv", "pairs.csv", "--out", "new", "--model", "old"])
+            .args(other)
+            .output()
+            .unwrap();
+        assert!(String::from_utf8_lossy(&output.stderr).contains("cannot be used with"));
+    }
+}
