@@ -59,9 +59,13 @@ impl Cancel {
 
 /// A caller's progress callback, if there is one.
 #[derive(Clone, Default)]
-pub(crate) struct Listener(pub Option<Arc<dyn Fn(Progress) + Send + Sync>>);
+pub(crate) struct Listener(Option<Arc<dyn Fn(Progress) + Send + Sync>>);
 
 impl Listener {
+    pub fn new(callback: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self(Some(Arc::new(callback)))
+    }
+
     pub fn report(&self, stage: Stage, done: usize, total: usize) {
         if let Some(callback) = &self.0 {
             callback(Progress {

@@ -46,7 +46,7 @@ pub struct AttributeClassifier {
 
 impl AttributeClassifier {
     /// The built-in heads, ready to use. The first call on a machine downloads the encoder's
-    /// weights, 813 MB, into the Hugging Face cache.
+    /// weights, 372 MB, into the Hugging Face cache.
     pub fn pretrained(device: &Device) -> Result<Self> {
         let encoder = Encoder::builder(device).build()?;
         encoder.load()?;

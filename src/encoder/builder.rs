@@ -1,7 +1,6 @@
 //! The encoder's settings.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use burn::tensor::Device;
 
@@ -72,7 +71,7 @@ impl EncoderBuilder {
 
     /// Reports downloads and batches. It may be called from any thread.
     pub fn progress(mut self, callback: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        self.listener = Listener(Some(Arc::new(callback)));
+        self.listener = Listener::new(callback);
         self
     }
 

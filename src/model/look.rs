@@ -116,11 +116,11 @@ pub fn has_strong_colour(garment: &SemanticRepresentation) -> bool {
     !NEUTRALS.contains(&colour) && !DENIM_BLUES.contains(&colour)
 }
 
-/// A garment, with the questions that a sentence needs to ask of it.
+/// A garment, with the questions that sentences and the rules of dressing ask of it.
 #[derive(Clone, Copy)]
-pub struct Look<'a>(pub &'a SemanticRepresentation);
+pub struct Appearance<'a>(pub &'a SemanticRepresentation);
 
-impl<'a> Look<'a> {
+impl<'a> Appearance<'a> {
     pub fn role(self) -> &'a str {
         self.0.role()
     }
@@ -132,7 +132,8 @@ impl<'a> Look<'a> {
         };
         let mut chance = 0.0;
         for (element, probability) in segment.elements() {
-            if elements.contains(&element) {
+            // Most elements are all but ruled out, and their names need not be compared.
+            if probability > 0.001 && elements.contains(&element) {
                 chance += probability;
             }
         }

@@ -1,8 +1,8 @@
 //! The changes that a stylist would propose for each kind of clash. The model chooses among them.
 
 use super::Aspect;
-use super::look::Look;
-use crate::representation::SemanticRepresentation;
+use super::look::Appearance;
+use crate::representation::{SURE, SemanticRepresentation};
 use crate::schema::CATEGORY;
 
 /// Kinds of garment that most wardrobes and shops have, whoever they are for.
@@ -35,7 +35,8 @@ const WOMENS_STAPLES: &[&str] = &[
     "handbag",
     "clutch",
 ];
-const OTHER_WOMENSWEAR: &[&str] = &["dress", "jumpsuit", "camisole", "crop top", "bodysuit"];
+const OTHER_WOMENSWEAR: &[&str] = &["camisole", "crop top", "tunic", "bodysuit", "leggings"];
+const WOMENS_HEELS: &[&str] = &["kitten heel", "stiletto heel", "wedge heel"];
 
 /// One attribute set to one element.
 pub struct Remedy {
@@ -43,8 +44,12 @@ pub struct Remedy {
     pub element: usize,
 }
 
+/// Whether it is of a kind that is made almost only for women, as skirts and heels are.
 pub fn is_womenswear(garment: &SemanticRepresentation) -> bool {
-    Look(garment).is(CATEGORY, WOMENS_STAPLES) || Look(garment).is(CATEGORY, OTHER_WOMENSWEAR)
+    let look = Appearance(garment);
+    let by_category =
+        look.chance(CATEGORY, WOMENS_STAPLES) + look.chance(CATEGORY, OTHER_WOMENSWEAR);
+    garment.role() == "dress" || by_category >= SURE || look.is("heel", WOMENS_HEELS)
 }
 
 /// Whether a shopper could go and look for a garment by this attribute.
@@ -69,7 +74,7 @@ pub fn for_aspect(
     garment: &SemanticRepresentation,
     womenswear: bool,
 ) -> Vec<Remedy> {
-    let look = Look(garment);
+    let look = Appearance(garment);
     let mut remedies = Vec::new();
     match aspect {
         Aspect::Colour if !look.is_neutral() => {

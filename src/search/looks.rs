@@ -5,7 +5,6 @@
 //! is handicapped in the next ones. The result does not depend on the number of threads.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -75,7 +74,7 @@ impl LooksOptions {
 
     /// Calls this as the items are finished.
     pub fn progress(mut self, callback: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        self.listener = Listener(Some(Arc::new(callback)));
+        self.listener = Listener::new(callback);
         self
     }
 

@@ -11,14 +11,14 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::closet::{self, Closet, Contents, Piece, TURNED_DOWN};
-use super::kind::{OUTERWEAR, SHOES, are_twins, is_womenswear};
+use super::kind::{OUTERWEAR, SHOES, are_twins};
 use super::needs;
 use super::openings::Openings;
 use super::{Chosen, Day, DayOutfit, Weather};
 use crate::catalog::Item;
 use crate::error::{Error, Result, require};
 use crate::facts::{Age, Gender};
-use crate::model::Probe;
+use crate::model::{Probe, is_womenswear};
 use crate::representation::SemanticRepresentation;
 use crate::search::{self, Allowed, Preference, Recommender, Search};
 

@@ -1,21 +1,8 @@
 //! What kind of garment something is, in the terms that its owner would use.
 
+use crate::model::Appearance;
 use crate::representation::{SURE, SemanticRepresentation};
 use crate::search;
-
-/// The probability that a garment's attribute is one of these elements.
-fn chance_of(garment: &SemanticRepresentation, attribute: &str, names: &[&str]) -> f32 {
-    let Some(segment) = garment.segment(attribute) else {
-        return 0.0;
-    };
-    let mut chance = 0.0;
-    for (name, probability) in segment.elements() {
-        if probability > 0.01 && names.contains(&name) {
-            chance += probability;
-        }
-    }
-    chance
-}
 
 pub(super) const TOP: &str = "top";
 pub(super) const DRESS: &str = "dress";
@@ -43,40 +30,42 @@ pub(super) enum Nature {
 
 impl Nature {
     pub fn of(garment: &SemanticRepresentation) -> Self {
-        if is(garment, "purpose", &["swimwear"]) {
+        if Appearance(garment).is("purpose", &["swimwear"]) {
             return Self::Swimwear;
         }
         // A satin shirt is easily taken for pyjamas, so this asks for more than even odds.
-        if chance_of(garment, "purpose", &["nightwear"]) >= 0.9 {
+        if Appearance(garment).chance("purpose", &["nightwear"]) >= 0.9 {
             return Self::Nightwear;
         }
         match garment.role() {
             SHOES => Self::of_shoes(garment),
-            OUTERWEAR if is(garment, "category", &["blazer", "waistcoat"]) => Self::LightJacket,
-            OUTERWEAR if is(garment, "category", &["coat", "puffer"]) => Self::HeavyCoat,
+            OUTERWEAR if Appearance(garment).is("category", &["blazer", "waistcoat"]) => {
+                Self::LightJacket
+            }
+            OUTERWEAR if Appearance(garment).is("category", &["coat", "puffer"]) => Self::HeavyCoat,
             _ if search::is_layer(garment) => Self::Cardigan,
-            _ if is(garment, "category", &["sweater", "sweatshirt", "hoodie"]) => Self::Pullover,
+            _ if Appearance(garment).is("category", &["sweater", "sweatshirt", "hoodie"]) => {
+                Self::Pullover
+            }
             _ => Self::Ordinary,
         }
     }
 
     fn of_shoes(shoes: &SemanticRepresentation) -> Self {
-        if chance_of(shoes, "shoe style", &["slippers"]) >= 0.9 {
+        if Appearance(shoes).chance("shoe style", &["slippers"]) >= 0.9 {
             Self::Nightwear
-        } else if is(shoes, "category", &["sandals"]) || is(shoes, "toe shape", &["open toe"]) {
+        } else if Appearance(shoes).is("category", &["sandals"])
+            || Appearance(shoes).is("toe shape", &["open toe"])
+        {
             Self::OpenShoes
-        } else if is(shoes, "shoe style", &["running shoes"]) {
+        } else if Appearance(shoes).is("shoe style", &["running shoes"]) {
             Self::RunningShoes
-        } else if is(shoes, "category", &["trainers"]) {
+        } else if Appearance(shoes).is("category", &["trainers"]) {
             Self::Trainers
         } else {
             Self::Ordinary
         }
     }
-}
-
-fn is(garment: &SemanticRepresentation, attribute: &str, names: &[&str]) -> bool {
-    chance_of(garment, attribute, names) >= SURE
 }
 
 /// A garment in a few words, such as `navy striped sweater`.
@@ -110,7 +99,7 @@ fn agree(
     let mut overlap = 0.0;
     for (name, probability) in first.segment(attribute)?.elements() {
         if probability > 0.01 {
-            overlap += probability.min(chance_of(second, attribute, &[name]));
+            overlap += probability.min(Appearance(second).chance(attribute, &[name]));
         }
     }
     Some(overlap >= SURE)
@@ -141,23 +130,4 @@ pub(super) fn are_twins(first: &SemanticRepresentation, second: &SemanticReprese
 fn is_plain_or_unknown(garment: &SemanticRepresentation) -> bool {
     let pattern = garment.most_likely("pattern");
     pattern.is_none_or(|(name, _)| name == "plain")
-}
-
-/// Whether it is of a kind that is made almost only for women, as skirts and heels are.
-pub(super) fn is_womenswear(garment: &SemanticRepresentation) -> bool {
-    let categories = [
-        "skirt",
-        "blouse",
-        "camisole",
-        "crop top",
-        "tunic",
-        "bodysuit",
-        "leggings",
-        "court shoes",
-        "flats",
-        "handbag",
-        "clutch",
-    ];
-    let heels = ["kitten heel", "stiletto heel", "wedge heel"];
-    garment.role() == DRESS || is(garment, "category", &categories) || is(garment, "heel", &heels)
 }

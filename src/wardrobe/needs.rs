@@ -354,15 +354,14 @@ fn seat_given(closet: &Closet, places: &mut Vec<Place>, day: &Day) -> Option<()>
     given.sort_by_key(|&position| can_play(&closet.pieces[position], Part::Layer));
     for position in given {
         let piece = &closet.pieces[position];
-        let has_role = |number: &usize| places[*number].role == piece.role();
-        let free = (0..taken.len())
-            .filter(has_role)
-            .find(|&number| !taken[number] && can_play(piece, places[number].part));
+        let mut of_role = (0..places.len()).filter(|&number| places[number].role == piece.role());
+        let first_of_role = of_role.clone().next()?;
+        let free = of_role.find(|&number| !taken[number] && can_play(piece, places[number].part));
         let number = match free {
             Some(number) => number,
             None => {
                 // A second garment of one role, such as a blazer under a coat, gets its own place.
-                let mut another = places[(0..taken.len()).find(has_role)?].clone();
+                let mut another = places[first_of_role].clone();
                 another.part = Part::Extra;
                 places.push(another);
                 taken.push(false);

@@ -224,6 +224,11 @@ fn ten_likes_find_a_wearers_other_outfits() {
     at_least("AUC of the validation wearers", validation, 0.8);
 }
 
+fn of_role(role: &str) -> impl Iterator<Item = &Item> {
+    let items = LABELLED.iter();
+    items.filter(move |item| item.representation().unwrap().role() == role)
+}
+
 fn has(item: &Item, attribute: &str, element: &str) -> bool {
     let likeliest = item.representation().unwrap().most_likely(attribute);
     likeliest.is_some_and(|(name, _)| name == element)
@@ -233,10 +238,6 @@ fn has(item: &Item, attribute: &str, element: &str) -> bool {
 #[ignore = "needs SARTOR_DATA"]
 fn a_planted_dislike_leaves_the_top_ten() {
     let shop = Recommender::new(&MODEL, LABELLED.clone()).unwrap();
-    let of_role = |role: &'static str| {
-        let items = LABELLED.iter();
-        items.filter(move |item| item.representation().unwrap().role() == role)
-    };
     for (attribute, element) in [
         ("colour", "black"),
         ("colour", "blue"),

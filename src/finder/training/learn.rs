@@ -109,10 +109,7 @@ pub fn network(
 fn start(layout: &Layout, random: &mut ChaCha8Rng, device: &Device) -> Parameter {
     let [rows, columns] = layout.shape;
     let bound = (rows.max(columns) as f32).sqrt().recip();
-    let mut values = Vec::with_capacity(rows * columns);
-    for _ in 0..rows * columns {
-        values.push(random.random_range(-bound..bound));
-    }
+    let values = math::random_weights(rows * columns, bound, random);
     Parameter::new(upload(values, layout.shape, device), WEIGHT_DECAY)
 }
 

@@ -1,7 +1,7 @@
 //! A change to a garment as something to go and do.
 
 use super::grammar::{indefinite, with_adjective};
-use crate::model::look::Look;
+use crate::model::look::Appearance;
 use crate::representation::SemanticRepresentation;
 use crate::schema::{CATEGORY, NONE};
 
@@ -13,7 +13,7 @@ pub fn advice(
     element: &str,
     any_kind: bool,
 ) -> String {
-    let look = Look(garment);
+    let look = Appearance(garment);
     let kind = if any_kind {
         "something".into()
     } else {
@@ -25,7 +25,7 @@ pub fn advice(
             let other = match element {
                 // A blazer or a puffer is a jacket too.
                 "jacket" => "a casual jacket".into(),
-                _ => indefinite(Look::kind_of_category(element)),
+                _ => indefinite(Appearance::kind_of_category(element)),
             };
             return format!("Try {other} in place of the {}.", look.noun());
         }

@@ -2,7 +2,7 @@
 
 use super::grammar::{agreeing, with_adjective};
 use crate::model::Aspect;
-use crate::model::look::Look;
+use crate::model::look::Appearance;
 
 /// One garment is called dressier or warmer than another only if it leads by this much.
 const CLEAR_LEAD: f32 = 0.8;
@@ -19,7 +19,7 @@ const CASUAL_KINDS: &[&str] = &[
 const SURELY_BOLD: f32 = 0.85;
 
 /// What is wrong in one aspect, if the garments' attributes show it.
-pub fn sentence(aspect: Aspect, looks: [Look; 2]) -> Option<String> {
+pub fn sentence(aspect: Aspect, looks: [Appearance; 2]) -> Option<String> {
     match aspect {
         Aspect::Colour => colour(looks),
         Aspect::Pattern => pattern(looks),
@@ -30,7 +30,7 @@ pub fn sentence(aspect: Aspect, looks: [Look; 2]) -> Option<String> {
 }
 
 /// What to say of a fault that the model found and that no single attribute shows.
-pub fn general_sentence(aspect: Aspect, [first, second]: [Look; 2]) -> String {
+pub fn general_sentence(aspect: Aspect, [first, second]: [Appearance; 2]) -> String {
     let both = format!("the {} and the {}", first.noun(), second.noun());
     match aspect {
         Aspect::Colour => format!("the colours of {both} do not suit each other."),
@@ -42,12 +42,12 @@ pub fn general_sentence(aspect: Aspect, [first, second]: [Look; 2]) -> String {
 }
 
 /// "green floral blouse". The print is named because the colour is only its main one.
-fn coloured(look: Look) -> Option<String> {
+fn coloured(look: Appearance) -> Option<String> {
     let noun = with_adjective(look.print(), look.noun());
     Some(with_adjective(Some(look.colour()?), &noun))
 }
 
-fn colour([first, second]: [Look; 2]) -> Option<String> {
+fn colour([first, second]: [Appearance; 2]) -> Option<String> {
     let both = format!("the {} and the {}", coloured(first)?, coloured(second)?);
     let fault = if first.colour() == second.colour() {
         "the shades are close but do not match"
@@ -59,7 +59,7 @@ fn colour([first, second]: [Look; 2]) -> Option<String> {
     Some(format!("{fault}: {both}."))
 }
 
-fn pattern([first, second]: [Look; 2]) -> Option<String> {
+fn pattern([first, second]: [Appearance; 2]) -> Option<String> {
     let first_word = first.print().or(first.surface());
     let second_word = second.print().or(second.surface());
     let first_name = with_adjective(first_word, first.noun());
@@ -75,11 +75,11 @@ fn pattern([first, second]: [Look; 2]) -> Option<String> {
     Some(format!("{fault}: the {first_name} and the {second_name}."))
 }
 
-fn is_bold(look: Look) -> bool {
+fn is_bold(look: Appearance) -> bool {
     look.chance("boldness", &["bold print"]) >= SURELY_BOLD
 }
 
-fn too_busy(busy: &str, other: Look) -> String {
+fn too_busy(busy: &str, other: Appearance) -> String {
     let other = with_adjective(other.colour(), other.noun());
     format!(
         "the {busy} {} too busy for the {other}.",
@@ -87,7 +87,7 @@ fn too_busy(busy: &str, other: Look) -> String {
     )
 }
 
-fn formality(mut looks: [Look; 2]) -> Option<String> {
+fn formality(mut looks: [Appearance; 2]) -> Option<String> {
     looks.sort_by(|a, b| b.dressiness().total_cmp(&a.dressiness()));
     let [dressy, casual] = looks;
     let is_sporty = casual.is("purpose", &["sportswear"]) && !dressy.is("purpose", &["sportswear"]);
@@ -129,7 +129,7 @@ fn formality(mut looks: [Look; 2]) -> Option<String> {
     }
 }
 
-fn season(mut looks: [Look; 2]) -> Option<String> {
+fn season(mut looks: [Appearance; 2]) -> Option<String> {
     looks.sort_by(|a, b| b.warmth().total_cmp(&a.warmth()));
     let [warm, light] = looks;
     if warm.warmth() - light.warmth() < CLEAR_LEAD {
@@ -164,7 +164,7 @@ fn season(mut looks: [Look; 2]) -> Option<String> {
 }
 
 /// "wide-leg trousers", if its cut, length or fit stands out.
-fn shaped(look: Look) -> Option<String> {
+fn shaped(look: Appearance) -> Option<String> {
     let word = look
         .certainly("cut", &["skinny", "wide-leg", "flared", "pencil"])
         .or(look.certainly("hem", &["cropped", "longline"]))
@@ -172,7 +172,7 @@ fn shaped(look: Look) -> Option<String> {
     Some(with_adjective(Some(word), look.noun()))
 }
 
-fn shape([first, second]: [Look; 2]) -> Option<String> {
+fn shape([first, second]: [Appearance; 2]) -> Option<String> {
     let first = shaped(first)?;
     let second = shaped(second)?;
     Some(format!(

@@ -10,7 +10,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::look::Look;
+use super::look::Appearance;
 use super::{Aspect, Explanation, OutfitExplanation, Verdict};
 use crate::representation::SemanticRepresentation;
 pub use advice::advice;
@@ -34,7 +34,7 @@ pub struct Remark {
 
 /// What to call a garment among others, such as "navy blazer".
 pub fn name(garment: &SemanticRepresentation) -> String {
-    let look = Look(garment);
+    let look = Appearance(garment);
     grammar::with_adjective(look.print().or(look.colour()), look.noun())
 }
 
@@ -44,7 +44,7 @@ pub fn aspect_remarks(
     verdict: Verdict,
     aspects: &[(Aspect, f32)],
 ) -> Vec<Remark> {
-    let looks = [Look(first), Look(second)];
+    let looks = [Appearance(first), Appearance(second)];
     let mut remarks = Vec::new();
     for (rank, &(aspect, value)) in aspects.iter().enumerate() {
         let text = match verdict {

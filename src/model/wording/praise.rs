@@ -1,7 +1,7 @@
 //! Sentences that say what works in a pair, naming only what was seen.
 
 use super::grammar::{agreeing, with_adjective};
-use crate::model::look::Look;
+use crate::model::look::Appearance;
 use crate::model::{Aspect, Verdict};
 
 /// A garment is called smart, casual, warm or light only if it is this far from the middle.
@@ -10,17 +10,17 @@ const MARKED: f32 = 1.3;
 const SURE_OF_COLOUR: f32 = 0.6;
 
 /// What works in one aspect, if the garments' attributes show something worth saying.
-pub fn sentence(aspect: Aspect, looks: [Look; 2], verdict: Verdict) -> Option<String> {
+pub fn sentence(aspect: Aspect, looks: [Appearance; 2], verdict: Verdict) -> Option<String> {
     match aspect {
         Aspect::Colour => colour(looks, verdict),
         Aspect::Pattern => pattern(looks),
         Aspect::Formality => alike(
-            looks.map(Look::dressiness),
+            looks.map(Appearance::dressiness),
             "both are smart.",
             "both are casual.",
         ),
         Aspect::Season => alike(
-            looks.map(Look::warmth),
+            looks.map(Appearance::warmth),
             "both are for cool weather.",
             "both are for warm weather.",
         ),
@@ -29,7 +29,7 @@ pub fn sentence(aspect: Aspect, looks: [Look; 2], verdict: Verdict) -> Option<St
 }
 
 /// What to say when no one aspect has anything worth saying.
-pub fn general_sentence([first, second]: [Look; 2], verdict: Verdict) -> String {
+pub fn general_sentence([first, second]: [Appearance; 2], verdict: Verdict) -> String {
     let both = format!("the {} and the {}", first.noun(), second.noun());
     if verdict == Verdict::Good {
         format!("{both} are easy to wear together.")
@@ -38,7 +38,7 @@ pub fn general_sentence([first, second]: [Look; 2], verdict: Verdict) -> String 
     }
 }
 
-fn colour(mut looks: [Look; 2], verdict: Verdict) -> Option<String> {
+fn colour(mut looks: [Appearance; 2], verdict: Verdict) -> Option<String> {
     looks.sort_by_key(|look| !look.is_neutral());
     let [first, second] = looks;
     first.element("colour", SURE_OF_COLOUR)?;
@@ -80,7 +80,7 @@ fn colour(mut looks: [Look; 2], verdict: Verdict) -> Option<String> {
     }
 }
 
-fn pattern(mut looks: [Look; 2]) -> Option<String> {
+fn pattern(mut looks: [Appearance; 2]) -> Option<String> {
     looks.sort_by_key(|look| !look.is_plain());
     let [plain, busy] = looks;
     if !plain.is_plain() {
@@ -105,7 +105,7 @@ fn alike([first, second]: [f32; 2], both_high: &str, both_low: &str) -> Option<S
     }
 }
 
-fn shape(mut looks: [Look; 2]) -> Option<String> {
+fn shape(mut looks: [Appearance; 2]) -> Option<String> {
     looks.sort_by_key(|look| look.role() != "top");
     let [top, bottom] = looks;
     if top.role() != "top" {

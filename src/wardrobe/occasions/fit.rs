@@ -48,8 +48,8 @@ impl OccasionModel {
         let inputs = Inputs::of(schema);
         let device = &device.clone().without_autodiff();
         let mut random = ChaCha8Rng::seed_from_u64(0);
-        let mut first = random_weights([inputs.count(), WIDTH], &mut random, device);
-        let mut second = random_weights([HIDDEN, OUTPUTS], &mut random, device);
+        let mut first = new_layer([inputs.count(), WIDTH], &mut random, device);
+        let mut second = new_layer([HIDDEN, OUTPUTS], &mut random, device);
         for step in 0..STEPS {
             let mut values = Vec::new();
             let mut answers = Vec::new();
@@ -81,11 +81,8 @@ fn logits(values: Tensor<2>, first: Tensor<2>, second: Tensor<2>) -> Tensor<2> {
     direct + relu(units.narrow(1, OUTPUTS, HIDDEN)).matmul(second)
 }
 
-fn random_weights(shape: [usize; 2], random: &mut ChaCha8Rng, device: &Device) -> Parameter {
-    let mut values = Vec::new();
-    for _ in 0..shape[0] * shape[1] {
-        values.push(random.random_range(-0.1..0.1));
-    }
+fn new_layer(shape: [usize; 2], random: &mut ChaCha8Rng, device: &Device) -> Parameter {
+    let values = math::random_weights(shape[0] * shape[1], 0.1, random);
     Parameter::new(upload(values, shape, device), WEIGHT_DECAY)
 }
 
@@ -142,8 +139,8 @@ mod tests {
         let inputs = Inputs::of(&schema);
         let device = crate::cpu();
         let mut random = ChaCha8Rng::seed_from_u64(1);
-        let first = random_weights([inputs.count(), WIDTH], &mut random, &device).untracked();
-        let second = random_weights([HIDDEN, OUTPUTS], &mut random, &device).untracked();
+        let first = new_layer([inputs.count(), WIDTH], &mut random, &device).untracked();
+        let second = new_layer([HIDDEN, OUTPUTS], &mut random, &device).untracked();
 
         let values = upload(full_view(&garment), [1, inputs.count()], &device);
         let in_burn = download(logits(values, first.clone(), second.clone())).unwrap();
