@@ -70,70 +70,71 @@ impl Block {
         let query = &queries.each[number];
         let unit = f64::from(queries.rows.steps()[number]) * f64::from(self.step);
         Estimate {
-            base: math::dot(query.exact, &self.centre).into(),
-            products_per_score: unit.recip(),
+            base: math::dot(&query.exact, &self.centre).into(),
+            unit,
             margin: (query.length * self.error + query.error * self.length).into(),
         }
     }
 }
 
-/// A true score is within `margin` of `base + product / products_per_score`.
-#[derive(Clone, Copy, Default)]
+/// A true score is within `margin` of `base + product * unit`.
+#[derive(Clone, Copy)]
 pub struct Estimate {
     base: f64,
-    products_per_score: f64,
+    unit: f64,
     margin: f64,
 }
 
 impl Estimate {
     /// Every vector that scores at least `score` has a product greater than this.
     pub fn product_below(&self, score: f32) -> i32 {
-        let product = (f64::from(score) - self.base - self.margin) * self.products_per_score;
+        let product = (f64::from(score) - self.base - self.margin) / self.unit;
         (product - 2.0) as i32
     }
 
-    /// No vector that scores at most `score` has a product greater than this.
-    pub fn product_above(&self, score: f32) -> i32 {
-        let product = (f64::from(score) - self.base + self.margin) * self.products_per_score;
-        (product + 2.0) as i32
+    /// No vector that has this product scores more than this.
+    pub fn ceiling(&self, product: i32) -> f32 {
+        let score = self.base + self.margin + (f64::from(product) + 2.0) * self.unit;
+        (score as f32).next_up()
     }
 }
 
 /// Query vectors as bytes, to be multiplied together.
-#[derive(Default)]
-pub struct RoundedQueries<'a> {
+pub struct RoundedQueries {
     pub rows: Rows,
-    each: Vec<RoundedQuery<'a>>,
-    scratch: Vec<f32>,
+    each: Vec<RoundedQuery>,
 }
 
-struct RoundedQuery<'a> {
-    exact: &'a [f32],
+struct RoundedQuery {
+    exact: Vec<f32>,
     length: f32,
     /// Its distance from its rounded form.
     error: f32,
 }
 
-impl<'a> RoundedQueries<'a> {
-    /// Adds a query, and returns its number.
-    pub fn push(&mut self, simd: Simd, exact: &'a [f32]) -> usize {
-        let number = self.each.len();
-        simd.run(
-            #[inline(always)]
-            || {
-                self.rows.push(simd, exact);
-                let step = self.rows.steps()[number];
-                let rounded = self.rows.rounded(number).take(exact.len());
-                self.scratch.clear();
-                self.scratch
-                    .extend(rounded.map(|steps| step * f32::from(steps)));
-            },
-        );
-        self.each.push(RoundedQuery {
-            exact,
-            length: math::dot(exact, exact).sqrt(),
-            error: math::squared_distance(exact, &self.scratch).sqrt(),
-        });
-        number
+impl RoundedQueries {
+    /// The queries are numbered in this order, from 0.
+    pub fn new(simd: Simd, vectors: impl IntoIterator<Item = Vec<f32>>) -> Self {
+        let mut rows = Rows::default();
+        let mut each = Vec::new();
+        let mut rounded = Vec::new();
+        for (number, exact) in vectors.into_iter().enumerate() {
+            simd.run(
+                #[inline(always)]
+                || {
+                    rows.push(simd, &exact);
+                    let step = rows.steps()[number];
+                    let steps = rows.rounded(number).take(exact.len());
+                    rounded.clear();
+                    rounded.extend(steps.map(|steps| step * f32::from(steps)));
+                },
+            );
+            each.push(RoundedQuery {
+                length: math::dot(&exact, &exact).sqrt(),
+                error: math::squared_distance(&exact, &rounded).sqrt(),
+                exact,
+            });
+        }
+        Self { rows, each }
     }
 }

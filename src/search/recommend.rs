@@ -211,7 +211,7 @@ impl Recommender {
                 allowed: hunt.allowed.words(),
                 gate: Some(Gate {
                     vector: hunt.ranking.gate(),
-                    range: pass.least..f32::INFINITY,
+                    least: pass.least,
                 }),
                 cap: pass.most_of_a_kind.map(|most| Cap {
                     groups: &self.racks[role].kinds,

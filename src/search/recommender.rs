@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::clause::Subject;
 use super::index::{Index, Items};
 use super::ranking::kind_of;
-use super::shelf::Shelf;
+use super::shelf::{QUERY_SAMPLE, Shelf};
 use super::similar::Lookalikes;
 use super::summary::{Summary, role_in};
 use super::{Query, pool};
@@ -126,8 +126,25 @@ impl Recommender {
                 Ok(kind_of(&garment))
             });
         self.racks[role].kinds = kinds.collect::<Result<_>>()?;
-        self.shelves.push(Shelf::new(width, latents));
+        let queries = self.typical_queries(role, &latents);
+        self.shelves.push(Shelf::new(width, latents, &queries));
         Ok(())
+    }
+
+    /// Vectors like those that a role's shelf will be searched with. The catalogue may have no
+    /// garments of other roles, so some of the shelf's own stand in for them.
+    fn typical_queries(&self, role: usize, latents: &[f32]) -> Vec<f32> {
+        let width = self.model.width();
+        let step = (latents.len() / width).div_ceil(QUERY_SAMPLE).max(1);
+        let mut queries = Vec::new();
+        for latent in latents.chunks(width).step_by(step) {
+            for other_role in 0..self.racks.len() {
+                if let Ok(probe) = self.model.probe(other_role, latent, role) {
+                    queries.extend(probe.affinity.vector);
+                }
+            }
+        }
+        queries
     }
 
     /// Its catalogue.

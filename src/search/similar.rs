@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::clause::{Clause, Rules, Subject};
 use super::field::Field;
-use super::shelf::{Request, Shelf};
+use super::shelf::{QUERY_SAMPLE, Request, Shelf};
 use super::summary::Summary;
 use super::{Found, Query, Recommender, Search};
 use crate::catalog::Item;
@@ -294,6 +294,8 @@ impl Recommender {
                 Space::Attributes => attribute_vector(&self.garment_at(role, slot)),
             });
         }
-        Shelf::new(width, vectors)
+        // A query for similar items is much like the items themselves.
+        let queries = vectors[..width * count.min(QUERY_SAMPLE)].to_vec();
+        Shelf::new(width, vectors, &queries)
     }
 }

@@ -148,13 +148,15 @@ impl Simd {
         self.dispatch(Multiply { left, panel, out });
     }
 
-    /// For each row of `sums`, writes a bit for each column that is greater than that row's bound.
-    pub fn mark_greater(self, sums: &[Sums], bounds: &[i32], marks: &mut [u32]) {
+    /// A bit for each of the sums that is greater than `bound`.
+    pub fn mark_greater(self, sums: &Sums, bound: i32) -> u32 {
+        let mut marks = 0;
         self.dispatch(MarkGreater {
             sums,
-            bounds,
-            marks,
+            bound,
+            marks: &mut marks,
         });
+        marks
     }
 
     /// Each tile is the largest that leaves registers free for the factors.
@@ -212,14 +214,14 @@ impl Task for Multiply<'_> {
 }
 
 struct MarkGreater<'a> {
-    sums: &'a [Sums],
-    bounds: &'a [i32],
-    marks: &'a mut [u32],
+    sums: &'a Sums,
+    bound: i32,
+    marks: &'a mut u32,
 }
 
 impl Task for MarkGreater<'_> {
     #[inline(always)]
     unsafe fn run<L: Lanes, const ROWS: usize, const WIDE: usize>(self) {
-        unsafe { tile::mark_greater::<L>(self.sums, self.bounds, self.marks) }
+        *self.marks = unsafe { tile::mark_greater::<L>(self.sums, self.bound) };
     }
 }

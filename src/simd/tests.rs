@@ -82,8 +82,7 @@ fn every_kernel_multiplies_vectors_that_line_up_without_overflow() {
 fn every_kernel_marks_the_greater_sums() {
     let sums: Sums = std::array::from_fn(|column| column as i32 - 8);
     for simd in Simd::all_for_test() {
-        let mut marks = [0; 3];
-        simd.mark_greater(&[sums; 3], &[i32::MIN, -5, 22], &mut marks);
+        let marks = [i32::MIN, -5, 22].map(|bound| simd.mark_greater(&sums, bound));
         assert_eq!(marks, [u32::MAX, u32::MAX << 4, 1 << 31], "{simd:?}");
     }
 }

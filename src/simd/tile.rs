@@ -243,22 +243,21 @@ fn prefetch_line(address: *const Line) {
     }
 }
 
-/// For each row of `sums`, writes a bit for each column that is greater than that row's bound.
+/// A bit for each of the sums that is greater than `bound`.
 ///
 /// # Safety
 /// The CPU has `L`'s instructions.
 #[inline(always)]
-pub unsafe fn mark_greater<L: Lanes>(sums: &[Sums], bounds: &[i32], marks: &mut [u32]) {
-    for ((sums, &bound), marks) in sums.iter().zip(bounds).zip(marks) {
-        *marks = 0;
-        for column in (0..PANEL).step_by(L::COUNT) {
-            // SAFETY: a whole register lies within the row.
-            *marks |= unsafe {
-                let values = sums.as_ptr().add(column).cast::<L::Register>();
-                L::greater(values.read_unaligned(), L::splat(bound)) << column
-            };
-        }
+pub unsafe fn mark_greater<L: Lanes>(sums: &Sums, bound: i32) -> u32 {
+    let mut marks = 0;
+    for column in (0..PANEL).step_by(L::COUNT) {
+        // SAFETY: a whole register lies within the sums.
+        marks |= unsafe {
+            let values = sums.as_ptr().add(column).cast::<L::Register>();
+            L::greater(values.read_unaligned(), L::splat(bound)) << column
+        };
     }
+    marks
 }
 
 /// Plain arithmetic, for any CPU.

@@ -1,11 +1,13 @@
 //! The exact top k by inner product.
 //!
-//! A scan is bound by memory and by multiplication, so a first pass works on bytes, which are a
-//! quarter of the size. Whatever that pass cannot rule out is scored again in `f32`.
+//! A scan is bound by memory and by multiplication, so its first step works on bytes, which are
+//! a quarter of the size (`peaks`). Whatever those cannot rule out is scored again in `f32` (`scan`).
 
-mod gates;
+mod balance;
+mod peaks;
 mod request;
 mod scan;
+mod stretch;
 #[cfg(test)]
 mod tests;
 
@@ -13,15 +15,22 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::block::Block;
+use super::block::{Block, RoundedQueries};
 use super::pool;
 use crate::simd::Simd;
+use balance::Balance;
+use peaks::Peaks;
 use request::Leaders;
 pub use request::{Cap, Gate, Ranked, Request};
-use scan::{Scan, Stretch};
+use scan::{Lookup, Scan};
+use stretch::Stretch;
 
+/// This many queries are enough to show [`Shelf::new`] what queries are like.
+pub const QUERY_SAMPLE: usize = 32;
 /// The vectors that are rounded together, and that a change to one of them rounds again.
 const BLOCK: usize = 1024;
+/// The blocks whose peaks are found before any vector is scored exactly. They should fit in cache.
+const BLOCKS_PER_STRETCH: usize = 16;
 /// The requests that are multiplied at once, so that their bytes and sums stay in cache.
 const REQUESTS_PER_SCAN: usize = 64;
 /// With fewer requests than this for each thread, the threads share out the blocks instead.
@@ -35,25 +44,30 @@ pub struct Shelf {
     simd: Simd,
     width: usize,
     latents: Vec<f32>,
+    balance: Balance,
+    /// These hold the balanced vectors.
     blocks: Vec<Block>,
 }
 
 impl Shelf {
-    pub fn new(width: usize, latents: Vec<f32>) -> Self {
-        Self::with_simd(Simd::best(), width, latents)
+    /// `queries` are a few vectors like those that will be asked for. They affect only the speed.
+    pub fn new(width: usize, latents: Vec<f32>, queries: &[f32]) -> Self {
+        Self::with_simd(Simd::best(), width, latents, queries)
     }
 
-    fn with_simd(simd: Simd, width: usize, latents: Vec<f32>) -> Self {
+    fn with_simd(simd: Simd, width: usize, latents: Vec<f32>, queries: &[f32]) -> Self {
+        let balance = Balance::new(width, &latents, queries);
         let blocks = pool::install(|| {
             latents
                 .par_chunks(BLOCK * width)
-                .map(|latents| Block::new(simd, latents, width))
+                .map(|latents| Block::new(simd, &balance.items(latents), width))
                 .collect()
         });
         Self {
             simd,
             width,
             latents,
+            balance,
             blocks,
         }
     }
@@ -93,7 +107,7 @@ impl Shelf {
             self.blocks.truncate(number);
             return;
         };
-        let block = Block::new(self.simd, latents, self.width);
+        let block = Block::new(self.simd, &self.balance.items(latents), self.width);
         match self.blocks.get_mut(number) {
             Some(stale) => *stale = block,
             None => self.blocks.push(block),
@@ -174,17 +188,35 @@ impl Shelf {
         blocks: Range<usize>,
         accept: &impl Fn(usize, usize) -> bool,
     ) -> Vec<Vec<Ranked>> {
-        let mut scan = Scan::new(self.simd, requests, |number, slot| {
+        let vectors = requests.iter().map(|own| self.balance.query(own.vector));
+        let queries = RoundedQueries::new(self.simd, vectors);
+        let mut scan = Scan::new(self.simd, &queries, |number, slot| {
             accept(first_number + number, slot)
         });
-        for number in blocks {
-            scan.visit(&Stretch {
-                block: &self.blocks[number],
-                latents: self.latents_of_block(number).unwrap_or_default(),
-                width: self.width,
-                first_slot: number * BLOCK,
-            });
+        let mut lookups = Vec::with_capacity(requests.len());
+        for (number, request) in requests.iter().enumerate() {
+            lookups.push(Lookup::new(number, request));
         }
-        scan.finish()
+        let mut peaks = Peaks::default();
+        for first in blocks.clone().step_by(BLOCKS_PER_STRETCH) {
+            let stretch = self.stretch(first..blocks.end.min(first + BLOCKS_PER_STRETCH));
+            peaks.find(self.simd, &stretch, requests, &queries.rows);
+            for (number, lookup) in lookups.iter_mut().enumerate() {
+                scan.visit(&stretch, peaks.of(number), lookup);
+            }
+        }
+        lookups.into_iter().map(Lookup::finish).collect()
+    }
+
+    fn stretch(&self, blocks: Range<usize>) -> Stretch<'_> {
+        let first_slot = blocks.start * BLOCK;
+        Stretch {
+            balance: &self.balance,
+            first_slot,
+            count: self.len().min(blocks.end * BLOCK) - first_slot,
+            width: self.width,
+            latents: &self.latents[first_slot * self.width..],
+            blocks: &self.blocks[blocks],
+        }
     }
 }

@@ -1,7 +1,6 @@
 //! What a shelf is asked, and the list that gathers the answer.
 
 use std::cmp::Ordering;
-use std::ops::Range;
 
 /// Asks for the `k` slots whose vectors have the greatest inner product with `vector`.
 #[derive(Clone)]
@@ -14,11 +13,11 @@ pub struct Request<'a> {
     pub cap: Option<Cap<'a>>,
 }
 
-/// Keeps the slots whose inner product with a second vector lies in `range`.
+/// Keeps the slots whose inner product with a second vector is `least` or more.
 #[derive(Clone)]
 pub struct Gate<'a> {
     pub vector: &'a [f32],
-    pub range: Range<f32>,
+    pub least: f32,
 }
 
 /// Keeps only the best few slots of each group.
@@ -77,27 +76,24 @@ impl<'a> Leaders<'a> {
         self.settled.last().map_or(f32::INFINITY, |last| last.score)
     }
 
-    /// Whether the candidate would enter the list as it stands.
-    pub fn has_room_for(&self, candidate: Ranked) -> bool {
-        let beats_the_last = self
-            .settled
-            .last()
-            .is_some_and(|last| candidate.order(last).is_lt());
-        (self.settled.len() < self.k || beats_the_last) && !self.is_crowded_out(candidate)
+    /// As [`floor`](Self::floor) for one slot. It is higher if the slot's group has filled its
+    /// places, which rules out many slots before they are scored exactly.
+    pub fn floor_for(&self, slot: usize) -> f32 {
+        if let Some(cap) = self.cap
+            && let Some(last) = self.last_if_over(cap.groups[slot], cap.most.saturating_sub(1))
+        {
+            return self.settled[last].score;
+        }
+        self.floor()
     }
 
-    /// Whether the candidate's group has already filled its places with better slots. Many
-    /// candidates end here, which spares them the dearer tests.
-    fn is_crowded_out(&self, candidate: Ranked) -> bool {
-        let Some(cap) = self.cap.filter(|_| self.k <= SHORT_LIST) else {
-            return false;
-        };
-        let group = cap.groups[candidate.slot];
-        let ahead = self
-            .settled
-            .partition_point(|leader| leader.order(&candidate).is_lt());
-        let members = self.groups[..ahead].iter().filter(|&&own| own == group);
-        members.count() >= cap.most
+    /// The place of a group's last member, if the group has more than `count` in a short list.
+    fn last_if_over(&self, group: u32, count: usize) -> Option<usize> {
+        let members = self.groups.iter().filter(|&&own| own == group).count();
+        if members <= count {
+            return None;
+        }
+        self.groups.iter().rposition(|&own| own == group)
     }
 
     pub fn offer(&mut self, candidate: Ranked) {
@@ -129,10 +125,7 @@ impl<'a> Leaders<'a> {
         if let Some(cap) = self.cap {
             let group = cap.groups[candidate.slot];
             self.groups.insert(place, group);
-            let members = self.groups.iter().filter(|&&own| own == group).count();
-            if members > cap.most
-                && let Some(last) = self.groups.iter().rposition(|&own| own == group)
-            {
+            if let Some(last) = self.last_if_over(group, cap.most) {
                 self.groups.remove(last);
                 self.settled.remove(last);
             }

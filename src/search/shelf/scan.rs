@@ -1,221 +1,234 @@
-//! One thread's pass over some blocks, for several requests at once.
+//! The second step of a scan: from one request's peaks to its best slots.
+//!
+//! Scoring a vector exactly is dear, and so is putting it into a list that it will later leave. So
+//! the most promising vectors go first. They are taken in bands: a band holds the vectors that may
+//! score above some line. Once the list is full of scores above that line, no other can enter it.
 
-use super::gates::Gates;
+use super::peaks::{BlockPeaks, PANELS_PER_BLOCK};
 use super::request::{Leaders, Ranked, Request};
+use super::stretch::Stretch;
 use crate::math;
-use crate::search::block::{Block, Estimate, RoundedQueries};
-use crate::simd::{PANEL, Simd, Sums, prefetch};
+use crate::search::block::{Estimate, RoundedQueries};
+use crate::simd::{PANEL, Simd, prefetch};
 
+/// How far each band reaches below the first band's line, in multiples of that band's own height.
+const BANDS: [f32; 5] = [0.0, 0.25, 0.6, 1.5, f32::INFINITY];
 /// Up to this many candidates in a panel, scoring each exactly is cheaper than a gate's bytes.
 const FEW_CANDIDATES: u32 = 3;
 
-/// Multiplying one gate alone costs about as much as multiplying this many together.
-const GATES_PER_LONE_GATE: usize = 4;
-
-/// Candidates are scored exactly once this many are waiting.
-const WAITING: usize = 12;
-
-/// A block, and the exact vectors that it stands for.
-pub struct Stretch<'a> {
-    pub block: &'a Block,
-    pub latents: &'a [f32],
-    pub width: usize,
-    pub first_slot: usize,
+/// A panel that may hold a vector for the list.
+struct Prospect {
+    panel: usize,
+    /// The most that any of its vectors can score.
+    ceiling: f32,
+    /// A bit for each of its allowed vectors that no band has taken yet.
+    untaken: u32,
 }
 
-impl Stretch<'_> {
-    fn latent(&self, position: usize) -> &[f32] {
-        &self.latents[position * self.width..][..self.width]
+struct Band {
+    line: f32,
+    /// How far above the line the best of its vectors may score.
+    height: f32,
+}
+
+/// A vector that the bytes could not rule out.
+struct Candidate {
+    slot: usize,
+    /// The most that it can score.
+    ceiling: f32,
+}
+
+/// One request, and the best slots that it has found so far.
+pub struct Lookup<'a> {
+    /// Its position among the requests of its scan.
+    number: usize,
+    request: &'a Request<'a>,
+    leaders: Leaders<'a>,
+    /// Its gate's vector as bytes. Most lookups never need it.
+    gate: Option<RoundedQueries>,
+}
+
+impl<'a> Lookup<'a> {
+    pub fn new(number: usize, request: &'a Request<'a>) -> Self {
+        Self {
+            number,
+            request,
+            leaders: Leaders::new(request),
+            gate: None,
+        }
+    }
+
+    pub fn finish(self) -> Vec<Ranked> {
+        self.leaders.finish()
+    }
+
+    /// The panels that its first band should reach to have a good chance of being the only one.
+    fn first_depth(&self) -> usize {
+        let per_place = if self.request.cap.is_some() { 6 } else { 3 };
+        self.request.k.saturating_mul(per_place)
     }
 }
 
-/// A vector of the current block that the bytes could not rule out for a request.
-struct Candidate {
-    request: usize,
-    position: usize,
-    product: i32,
-}
-
-/// The state of one request.
-struct Lookup<'a> {
-    request: &'a Request<'a>,
-    leaders: Leaders<'a>,
-    /// The number of its gate, if it has one.
-    gate_number: Option<usize>,
-    /// This holds for the current block.
-    estimate: Estimate,
-}
-
+/// What all the lookups of one thread share.
 pub struct Scan<'a, Accept> {
     simd: Simd,
-    /// Says whether a request, by its number here, may have a slot.
+    /// Says whether a request, by its number, may have a slot.
     accept: Accept,
-    queries: RoundedQueries<'a>,
-    gates: Gates<'a>,
-    lookups: Vec<Lookup<'a>>,
-    /// For each request, a product that a vector must exceed to have a chance.
-    bounds: Vec<i32>,
-    /// For each request, its products with the current panel, and which exceed its bound.
-    sums: Vec<Sums>,
-    marks: Vec<u32>,
-    /// The requests that have a candidate in the current panel.
-    marked: Vec<usize>,
-    /// These wait to be scored exactly, while their vectors are fetched from memory.
-    waiting: Vec<Candidate>,
+    queries: &'a RoundedQueries,
+    /// These three are for the current lookup. There is an estimate for each block.
+    estimates: Vec<Estimate>,
+    prospects: Vec<Prospect>,
+    candidates: Vec<Candidate>,
 }
 
 impl<'a, Accept: Fn(usize, usize) -> bool> Scan<'a, Accept> {
-    pub fn new(simd: Simd, requests: &'a [Request<'a>], accept: Accept) -> Self {
-        let mut queries = RoundedQueries::default();
-        let mut gates = Gates::default();
-        let mut lookups = Vec::with_capacity(requests.len());
-        for request in requests {
-            queries.push(simd, request.vector);
-            let gate = request.gate.as_ref();
-            lookups.push(Lookup {
-                request,
-                leaders: Leaders::new(request),
-                gate_number: gate.map(|gate| gates.push(simd, gate)),
-                estimate: Estimate::default(),
-            });
-        }
+    pub fn new(simd: Simd, queries: &'a RoundedQueries, accept: Accept) -> Self {
         Self {
             simd,
             accept,
             queries,
-            gates,
-            lookups,
-            bounds: vec![0; requests.len()],
-            sums: vec![[0; PANEL]; requests.len()],
-            marks: vec![0; requests.len()],
-            marked: Vec::new(),
-            waiting: Vec::with_capacity(WAITING + PANEL),
+            estimates: Vec::new(),
+            prospects: Vec::new(),
+            candidates: Vec::new(),
         }
     }
 
-    pub fn visit(&mut self, stretch: &Stretch) {
-        let block = stretch.block;
-        for (number, lookup) in self.lookups.iter_mut().enumerate() {
-            lookup.estimate = block.estimate(&self.queries, number);
-            self.bounds[number] = lookup.estimate.product_below(lookup.leaders.floor());
-        }
-        self.gates.enter(block);
-        let count = stretch.latents.len() / stretch.width;
-        for panel in 0..count.div_ceil(PANEL) {
-            let first_slot = stretch.first_slot + panel * PANEL;
-            let mut lookups = self.lookups.iter();
-            if lookups.all(|lookup| allowed_from(lookup.request, first_slot) == 0) {
-                continue;
-            }
-            block
-                .columns
-                .multiply(panel, &self.queries.rows, 0, &mut self.sums);
-            self.simd
-                .mark_greater(&self.sums, &self.bounds, &mut self.marks);
-            // The last panel is padded with vectors that do not exist.
-            let existing = u32::MAX >> (PANEL - PANEL.min(count - panel * PANEL));
-            self.marked.clear();
-            for (number, marks) in self.marks.iter_mut().enumerate() {
-                if *marks != 0 {
-                    *marks &= existing & allowed_from(self.lookups[number].request, first_slot);
-                    self.marked.push(number);
-                }
-            }
-            self.apply_gates(block, panel);
-            for index in 0..self.marked.len() {
-                self.enqueue(stretch, panel, self.marked[index]);
-            }
-        }
-        self.score_waiting(stretch);
-    }
-
-    pub fn finish(self) -> Vec<Vec<Ranked>> {
-        let lookups = self.lookups.into_iter();
-        lookups.map(|lookup| lookup.leaders.finish()).collect()
-    }
-
-    /// Unmarks the candidates whose bytes show that they fail their request's gate. While few
-    /// slots pass a gate, its list stays short, so nearly every slot is a candidate.
-    fn apply_gates(&mut self, block: &Block, panel: usize) {
-        let mut crowded = 0;
-        for &number in &self.marked {
-            crowded += usize::from(self.marks[number].count_ones() > FEW_CANDIDATES);
-        }
-        if crowded == 0 {
+    /// Offers a lookup every vector of the stretch that can enter its list.
+    pub fn visit(&mut self, stretch: &Stretch, peaks: &[BlockPeaks], lookup: &mut Lookup) {
+        self.find_prospects(stretch, peaks, lookup);
+        let depth = lookup.first_depth();
+        // Once a list is full, few panels are left to try, and one band is cheapest.
+        let is_full = lookup.leaders.floor() > f32::NEG_INFINITY;
+        if self.prospects.is_empty() || (is_full && self.prospects.len() <= depth) {
+            self.take_band(stretch, lookup.leaders.floor(), lookup);
             return;
         }
-        let all_at_once = crowded * GATES_PER_LONE_GATE >= self.gates.count();
-        if all_at_once {
-            self.gates
-                .test(self.simd, block, panel, 0..self.gates.count());
+        let first = self.first_band(depth);
+        for reach in BANDS {
+            let line = (first.line - reach * first.height).max(lookup.leaders.floor());
+            self.take_band(stretch, line, lookup);
+            if lookup.leaders.floor() >= line {
+                return;
+            }
         }
-        for &number in &self.marked {
-            let Some(gate) = self.lookups[number].gate_number else {
+    }
+
+    fn find_prospects(&mut self, stretch: &Stretch, peaks: &[BlockPeaks], lookup: &Lookup) {
+        self.estimates.clear();
+        self.prospects.clear();
+        for (number, (block, peaks)) in stretch.blocks.iter().zip(peaks).enumerate() {
+            let estimate = block.estimate(self.queries, lookup.number);
+            self.estimates.push(estimate);
+            let bound = estimate.product_below(lookup.leaders.floor());
+            for position in set_bits(self.simd.mark_greater(peaks, bound)) {
+                let panel = number * PANELS_PER_BLOCK + position;
+                self.prospects.push(Prospect {
+                    panel,
+                    ceiling: estimate.ceiling(peaks[position]),
+                    untaken: stretch.allowed_in(panel, lookup.request),
+                });
+            }
+        }
+    }
+
+    /// The band that reaches `depth` of the prospects, or all of them. There must be at least one.
+    fn first_band(&mut self, depth: usize) -> Band {
+        let depth = depth.min(self.prospects.len() - 1);
+        let prospects = &mut self.prospects;
+        let (above, last, _) =
+            prospects.select_nth_unstable_by(depth, |a, b| b.ceiling.total_cmp(&a.ceiling));
+        let line = last.ceiling;
+        let mut height = f32::MIN_POSITIVE;
+        for prospect in above {
+            height = height.max(prospect.ceiling - line);
+        }
+        Band { line, height }
+    }
+
+    fn take_band(&mut self, stretch: &Stretch, line: f32, lookup: &mut Lookup) {
+        self.gather(stretch, line, lookup);
+        self.offer_candidates(stretch, lookup);
+    }
+
+    /// Takes the vectors that may score as much as `line` as the candidates, best first.
+    fn gather(&mut self, stretch: &Stretch, line: f32, lookup: &mut Lookup) {
+        self.candidates.clear();
+        let mut sums = [[0; PANEL]];
+        for prospect in &mut self.prospects {
+            if prospect.ceiling < line || prospect.untaken == 0 {
                 continue;
-            };
-            if !all_at_once {
-                if self.marks[number].count_ones() <= FEW_CANDIDATES {
-                    continue;
+            }
+            let panel = prospect.panel;
+            let estimate = &self.estimates[panel / PANELS_PER_BLOCK];
+            stretch.multiply(panel, &self.queries.rows, lookup.number, &mut sums);
+            let bound = estimate.product_below(line);
+            let mut marks = self.simd.mark_greater(&sums[0], bound) & prospect.untaken;
+            prospect.untaken &= !marks;
+            if marks.count_ones() > FEW_CANDIDATES {
+                marks &= may_pass_gate(self.simd, stretch, panel, lookup);
+            }
+            for column in set_bits(marks) {
+                let slot = stretch.first_slot + panel * PANEL + column;
+                let ceiling = estimate.ceiling(sums[0][column]);
+                if ceiling >= lookup.leaders.floor_for(slot) {
+                    prefetch(stretch.latent(slot));
+                    self.candidates.push(Candidate { slot, ceiling });
                 }
-                self.gates.test(self.simd, block, panel, gate..gate + 1);
             }
-            self.marks[number] &= self.gates.may_pass(gate);
         }
+        self.candidates
+            .sort_unstable_by(|a, b| b.ceiling.total_cmp(&a.ceiling));
     }
 
-    /// Adds a request's marked columns of the panel to the candidates that are waiting.
-    fn enqueue(&mut self, stretch: &Stretch, panel: usize, number: usize) {
-        let mut candidates = self.marks[number];
-        if self.waiting.len() >= WAITING {
-            self.score_waiting(stretch);
-        }
-        while candidates != 0 {
-            let column = candidates.trailing_zeros() as usize;
-            candidates &= candidates - 1;
-            let position = panel * PANEL + column;
-            prefetch(stretch.latent(position));
-            self.waiting.push(Candidate {
-                request: number,
-                position,
-                product: self.sums[number][column],
-            });
-        }
-    }
-
-    /// Scores the waiting candidates exactly, and offers those that pass to their lists.
-    fn score_waiting(&mut self, stretch: &Stretch) {
-        for candidate in self.waiting.drain(..) {
-            let number = candidate.request;
-            // The bound may have risen while it waited.
-            if candidate.product <= self.bounds[number] {
+    /// Scores the candidates exactly, and offers the list those that pass every test.
+    fn offer_candidates(&self, stretch: &Stretch, lookup: &mut Lookup) {
+        let leaders = &mut lookup.leaders;
+        for &Candidate { slot, ceiling } in &self.candidates {
+            if ceiling < leaders.floor() {
+                return;
+            }
+            let floor = leaders.floor_for(slot);
+            if ceiling < floor {
                 continue;
             }
-            let lookup = &mut self.lookups[number];
-            let latent = stretch.latent(candidate.position);
-            let ranked = Ranked {
-                score: math::dot(lookup.request.vector, latent),
-                slot: stretch.first_slot + candidate.position,
-            };
-            if lookup.leaders.has_room_for(ranked)
+            let latent = stretch.latent(slot);
+            let score = math::dot(lookup.request.vector, latent);
+            if score >= floor
                 && passes_gate(lookup.request, latent)
-                && (self.accept)(number, ranked.slot)
+                && (self.accept)(lookup.number, slot)
             {
-                lookup.leaders.offer(ranked);
-                self.bounds[number] = lookup.estimate.product_below(lookup.leaders.floor());
+                leaders.offer(Ranked { score, slot });
             }
         }
     }
 }
 
-/// The request's bits for the panel that starts at `first_slot`.
-fn allowed_from(request: &Request, first_slot: usize) -> u32 {
-    let word = request.allowed.get(first_slot / 64).copied().unwrap_or(0);
-    (word >> (first_slot % 64)) as u32
+/// A bit for each vector of a panel whose bytes do not show that it fails the lookup's gate.
+fn may_pass_gate(simd: Simd, stretch: &Stretch, panel: usize, lookup: &mut Lookup) -> u32 {
+    let Some(gate) = &lookup.request.gate else {
+        return u32::MAX;
+    };
+    let rounded = lookup
+        .gate
+        .get_or_insert_with(|| RoundedQueries::new(simd, [stretch.balance.query(gate.vector)]));
+    let estimate = stretch.blocks[panel / PANELS_PER_BLOCK].estimate(rounded, 0);
+    let mut sums = [[0; PANEL]];
+    stretch.multiply(panel, &rounded.rows, 0, &mut sums);
+    simd.mark_greater(&sums[0], estimate.product_below(gate.least))
 }
 
 fn passes_gate(request: &Request, latent: &[f32]) -> bool {
     match &request.gate {
-        Some(gate) => gate.range.contains(&math::dot(gate.vector, latent)),
+        Some(gate) => math::dot(gate.vector, latent) >= gate.least,
         None => true,
     }
+}
+
+/// The positions of a word's ones, from the lowest.
+fn set_bits(mut word: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        position
+    })
 }

@@ -44,7 +44,7 @@ fn plain_scan(shelf: &Shelf, request: &Request, number: usize) -> Vec<Ranked> {
         let latent = shelf.latent(slot);
         let allowed = request.allowed[slot / 64] >> (slot % 64) & 1 == 1;
         let gate = request.gate.as_ref();
-        let passes = gate.is_none_or(|gate| gate.range.contains(&math::dot(gate.vector, latent)));
+        let passes = gate.is_none_or(|gate| math::dot(gate.vector, latent) >= gate.least);
         if allowed && passes && accept(number, slot) {
             let score = math::dot(request.vector, latent);
             all.push(Ranked { score, slot });
@@ -84,20 +84,18 @@ fn check(vectors: &mut Vectors, count: usize, request_count: usize) {
 
     let mut requests = Vec::new();
     for vector in queries.chunks(width) {
-        // The gate's ends are real scores, so that slots lie exactly on them.
-        let start = math::dot(
+        // The gate's line is a real score, so that a slot lies exactly on it.
+        let least = math::dot(
             &gate_vector,
             &latents[random.random_range(0..count) * width..][..width],
         );
-        let other = math::dot(&gate_vector, &latents[..width]);
-        let end = if other > start { other } else { f32::INFINITY };
         requests.push(Request {
             vector,
             k: [0, 1, 10, 32, 200, usize::MAX][random.random_range(0..6)],
             allowed: [&everything, &sparse][random.random_range(0..2)],
             gate: random.random_bool(0.5).then_some(Gate {
                 vector: &gate_vector,
-                range: start..end,
+                least,
             }),
             cap: random.random_bool(0.5).then_some(Cap {
                 groups: &groups,
@@ -107,7 +105,7 @@ fn check(vectors: &mut Vectors, count: usize, request_count: usize) {
     }
 
     for simd in Simd::all_for_test() {
-        let mut shelf = Shelf::with_simd(simd, width, latents.clone());
+        let mut shelf = Shelf::with_simd(simd, width, latents.clone(), &queries);
         shelf.swap_remove(count / 3);
         shelf.push(&added);
         shelf.swap_remove(count - 1);
