@@ -17,11 +17,13 @@ const FINE_POINTS: &[&str] = &[
     "texture",
     "fabric",
     "motif",
+    "boldness",
     "shade",
     "fastening",
     "neckline",
     "sleeve shape",
     "fit",
+    "season",
     "style",
     "aesthetic",
     "shoe style",
@@ -41,6 +43,8 @@ const UNDER_A_LAYER: &[&str] = &[
 ];
 const AT_THE_TOP: &[&str] = &["neckline", "waist"];
 const AT_THE_BOTTOM: &[&str] = &["length", "hem", "cut"];
+/// Cut out from afar, any top that is tucked in looks like one of these.
+const LIKE_A_TUCKED_TOP: &[&str] = &["crop top", "bodysuit"];
 
 /// Makes unknown each attribute that the photo could not show.
 pub fn forget_unseen(garment: &mut SemanticRepresentation, cutout: &Cutout) {
@@ -59,6 +63,26 @@ pub fn forget_unseen(garment: &mut SemanticRepresentation, cutout: &Cutout) {
                 garment.values[garment.schema.segment(attribute)].fill(0.0);
             }
         }
+    }
+    if cutout.distant {
+        rule_out_categories(garment, LIKE_A_TUCKED_TOP);
+    }
+}
+
+/// Shares the probability of some categories among the others.
+fn rule_out_categories(garment: &mut SemanticRepresentation, names: &[&str]) {
+    let Some(category) = garment.schema.category() else {
+        return;
+    };
+    let probabilities = &mut garment.values[garment.schema.segment(category)];
+    for name in names {
+        if let Some(element) = garment.schema.find_element(category, name) {
+            probabilities[element] = 0.0;
+        }
+    }
+    let rest: f32 = probabilities.iter().sum();
+    if rest.is_normal() {
+        math::scale(probabilities, rest.recip());
     }
 }
 

@@ -87,7 +87,7 @@ fn fit(
     }
     Ok(Fit {
         affinity,
-        is_weakest: outfit.weakest_pair(&[])[0] == rest.len(),
+        is_weakest: outfit.weakest()? == rest.len(),
     })
 }
 

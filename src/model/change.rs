@@ -109,11 +109,14 @@ impl Outfit<'_> {
         }
     }
 
-    /// The changes that explanations and suggestions offer for the weakest pair, best first. Of two
-    /// garments either may change. In a larger outfit it is the weakest, which is the pair's first.
+    /// The changes that explanations and suggestions offer for the weakest pair, best first.
+    ///
+    /// Either garment may change, since only one of them may be able to mend the reason: a print
+    /// cannot be taken off the plain one. But a model without aspects has no reason to go by, so in
+    /// a larger outfit it changes the weakest garment, which is the pair's first.
     pub fn outfit_changes(&self, pair: [usize; 2], kept: &[usize]) -> Result<Vec<Change>> {
         let mut free = pair.to_vec();
-        if self.garments.len() > 2 {
+        if self.garments.len() > 2 && !self.model.has_aspects() {
             free.truncate(1);
         }
         free.retain(|position| !kept.contains(position));

@@ -47,7 +47,7 @@ pub struct OutfitExplanation {
     pub reason: Option<Aspect>,
     /// For each garment, the mean log-odds of its pairs.
     pub fits: Vec<f32>,
-    /// The garment that fits least. In a clash, it is one of those that clash.
+    /// The garment that fits least. In a clash of three or more, it is the one to change.
     pub weakest: usize,
     /// That garment, and the one that it goes with least.
     pub weakest_pair: [usize; 2],
@@ -181,12 +181,28 @@ impl<'a> Outfit<'a> {
         [positions[0], self.worst_partner(positions[0]).position]
     }
 
+    /// The garment that [`explain_outfit`](CompatibilityModel::explain_outfit) names the weakest.
+    pub fn weakest(&self) -> Result<usize> {
+        let pair = self.weakest_pair(&[]);
+        let changes = self.outfit_changes(pair, &[])?;
+        Ok(self.changed_first(pair, changes.first())[0])
+    }
+
+    /// Of three garments or more, the one that is to change counts as the weakest.
+    fn changed_first(&self, mut pair: [usize; 2], change: Option<&Change>) -> [usize; 2] {
+        if self.garments.len() > 2 && change.is_some_and(|own| own.garment == pair[1]) {
+            pair.reverse();
+        }
+        pair
+    }
+
     /// Explains the outfit by one of its pairs, with `change` as the advice.
     pub fn explain(
         &self,
         weakest_pair: [usize; 2],
         change: Option<&Change>,
     ) -> Result<OutfitExplanation> {
+        let weakest_pair = self.changed_first(weakest_pair, change);
         let pair = self.explain_pair(weakest_pair, change)?;
         Ok(OutfitExplanation {
             score: self.score(),

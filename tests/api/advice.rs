@@ -173,6 +173,27 @@ fn a_replacement_mends_the_whole_outfit() {
 }
 
 #[test]
+fn of_two_garments_that_clash_the_one_that_can_mend_the_reason_is_changed() {
+    let mut checked = 0;
+    for top in ["floral blouse", "striped sweater", "checked shirt"] {
+        for bottom in ["leopard skirt", "paisley trousers", "checked shorts"] {
+            for shoes in ["red sandals", "black boots", "green trainers"] {
+                let outfit = [top, bottom, shoes].map(garment);
+                let explanation = model().explain_outfit(&outfit).unwrap();
+                let Some(reason) = explanation.reason else {
+                    continue;
+                };
+                let cue = explanation.discordant.unwrap().cue;
+                assert_eq!(cue.garment, explanation.weakest);
+                assert!(reason.attributes().contains(&cue.attribute.as_str()));
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked >= 20);
+}
+
+#[test]
 fn a_clash_between_two_kept_garments_is_still_explained() {
     let outfit = ["white shirt", "navy blazer", "grey joggers"];
     let shop = shop(&outfit);

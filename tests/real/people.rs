@@ -130,6 +130,23 @@ fn few_real_outfits_are_called_a_clash() {
     at_least("street outfits that are no clash", mean(passed), 0.72);
 }
 
+#[test]
+#[ignore = "needs SARTOR_DATA"]
+fn advice_on_a_real_outfit_addresses_its_reason() {
+    let mut addressed = Vec::new();
+    for reading in STREET.iter().filter(|own| own.found.garments.len() > 2) {
+        let explanation = MODEL
+            .explain_outfit(reading.found.representations())
+            .unwrap();
+        if let Some(reason) = explanation.reason {
+            let cue = explanation.discordant.unwrap().cue;
+            assert_eq!(cue.garment, explanation.weakest);
+            addressed.push(reason.attributes().contains(&cue.attribute.as_str()));
+        }
+    }
+    at_least("advice that addresses the reason", mean(addressed), 0.9);
+}
+
 /// The ways in which people's own photos differ from the street photos.
 #[derive(Clone, Copy, Debug)]
 enum Change {
