@@ -16,7 +16,7 @@ const MAX_REREADS: usize = 64;
 /// Refuses text that is not a table at all, before its one endless row is parsed.
 pub fn check_line_lengths(path: &Path, text: &str) -> Result<()> {
     // Looking in fixed blocks is quick, and finds every line that is twice the limit or more.
-    for block in text.as_bytes().chunks_exact(MAX_LINE_BYTES) {
+    for block in text.as_bytes().as_chunks::<MAX_LINE_BYTES>().0 {
         if !block.iter().any(|&byte| is_line_break(byte)) {
             return Err(Error::file(
                 path,

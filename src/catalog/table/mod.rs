@@ -52,7 +52,7 @@ impl Table {
         }
         delimited::check_line_lengths(path, &text)?;
         let mut best: Option<Trial> = None;
-        for separator in [b'|', b'\t', b';', b','] {
+        for separator in *b"|\t;," {
             let trial = Trial::new(&text, separator, expected);
             if best.as_ref().is_none_or(|best| trial.fit >= best.fit) {
                 best = Some(trial);

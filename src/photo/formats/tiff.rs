@@ -125,8 +125,8 @@ fn relabel_as_grey(tiff: &mut Tiff, bytes: &[u8]) -> Option<Vec<u8>> {
     let directory = usize::try_from(tiff.ifd_pointer()?.0).ok()?;
     let tag = encode(Tag::PhotometricInterpretation.to_u16());
     let mut copy = bytes.to_vec();
-    let mut entries = copy.get_mut(directory + 2..)?.chunks_exact_mut(12);
-    let entry = entries.find(|entry| entry.starts_with(&tag))?;
+    let (entries, _) = copy.get_mut(directory + 2..)?.as_chunks_mut::<12>();
+    let entry = entries.iter_mut().find(|entry| entry.starts_with(&tag))?;
     entry[8..10].copy_from_slice(&encode(GREY));
     Some(copy)
 }
