@@ -97,6 +97,10 @@ pub fn wardrobe(schema: &Schema, roles: &[&str], each: usize, seed: u64) -> Cata
 /// `cargo test --test NAME` does not, so run `cargo build --examples` first in that case.
 pub fn example(name: &str) -> std::process::Command {
     let test_program = std::env::current_exe().unwrap();
-    let profile_folder = test_program.ancestors().nth(2).unwrap();
-    std::process::Command::new(profile_folder.join("examples").join(name))
+    // Cargo keeps a test some levels down in the profile's folder, and the examples at its top.
+    let mut folders = test_program
+        .ancestors()
+        .map(|folder| folder.join("examples"));
+    let examples = folders.find(|folder| folder.is_dir()).unwrap();
+    std::process::Command::new(examples.join(name))
 }
