@@ -1,5 +1,6 @@
 //! The same calls on every backend.
 
+use std::assert_matches;
 use std::sync::Arc;
 
 use sartor::{
@@ -120,8 +121,8 @@ fn a_software_renderer_is_not_taken_for_a_gpu() {
 #[test]
 #[cfg_attr(feature = "wgpu", ignore = "needs a machine with no GPU driver")]
 fn asking_for_a_missing_gpu_is_an_error() {
-    assert!(matches!(sartor::gpu(), Err(Error::Device(_))));
-    assert!(matches!(sartor::software_gpu(), Err(Error::Device(_))));
+    assert_matches!(sartor::gpu(), Err(Error::Device(_)));
+    assert_matches!(sartor::software_gpu(), Err(Error::Device(_)));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The encoder and the heads.
 
+use std::assert_matches;
 use std::sync::mpsc;
 
 use rayon::prelude::*;
@@ -136,7 +137,7 @@ fn a_batch_stops_soon_after_it_is_cancelled() {
         .build()
         .unwrap();
     let outcome = encoder.embed_batch((0..200).map(tiny::photo));
-    assert!(matches!(outcome, Err(Error::Cancelled)));
+    assert_matches!(outcome, Err(Error::Cancelled));
     assert!(reports.try_iter().max().unwrap() < 50);
 }
 
@@ -225,7 +226,7 @@ fn heads_refuse_another_encoder() {
     let folder = tiny::folder(&tiny::shapes());
     let classifier = AttributeClassifier::pretrained_with(encoder(&folder)).unwrap();
     let outcome = classifier.describe(tiny::photo(0));
-    assert!(matches!(outcome, Err(Error::Mismatch(_))));
+    assert_matches!(outcome, Err(Error::Mismatch(_)));
 }
 
 #[test]

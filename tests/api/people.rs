@@ -1,5 +1,6 @@
 //! Photos of people, with a finder that is trained here on drawn figures.
 
+use std::assert_matches;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
@@ -185,7 +186,7 @@ fn a_person_with_no_role_given_is_an_error_that_lists_their_garments() {
     let batch = classifier
         .describe_batch([&person(), &TRAINED.packshot])
         .unwrap();
-    assert!(matches!(batch[0], Err(Error::SeveralGarments { .. })));
+    assert_matches!(batch[0], Err(Error::SeveralGarments { .. }));
     assert!(batch[1].is_ok());
 }
 
@@ -278,7 +279,7 @@ fn training_can_be_cancelled_and_needs_the_right_encoder() {
     cancel.cancel();
     let options = FinderOptions::new().cancel(cancel);
     let cancelled = GarmentFinder::train(classifier.encoder(), people, &packshots, &options);
-    assert!(matches!(cancelled, Err(Error::Cancelled)));
+    assert_matches!(cancelled, Err(Error::Cancelled));
 
     let (_folder, narrow) = tiny::classifier(&cpu());
     let trained = GarmentFinder::train(narrow.encoder(), people, &packshots, &FinderOptions::new());

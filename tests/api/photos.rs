@@ -1,5 +1,7 @@
 //! Photos as people have them.
 
+use std::assert_matches;
+
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::PngEncoder;
 use image::{DynamicImage, GrayImage, ImageEncoder, ImageFormat, Rgb, RgbImage, Rgba, RgbaImage};
@@ -228,7 +230,7 @@ fn a_bad_file_is_named_with_its_fault() {
         assert_fails(Photo::from(path).pixels(32), &["shirt.jpg", fault]);
     }
     let absent = Photo::from(scratch.path("absent.jpg")).pixels(32);
-    assert!(matches!(absent, Err(Error::Io { .. })));
+    assert_matches!(absent, Err(Error::Io { .. }));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Training on pairs and outfits, and evaluation.
 
+use std::assert_matches;
 use std::ops::ControlFlow;
 
 use sartor::{
@@ -336,15 +337,15 @@ fn the_callback_sees_each_epoch_and_can_cancel() {
             ControlFlow::Continue(())
         }
     });
-    assert!(matches!(result, Err(Error::Cancelled)));
+    assert_matches!(result, Err(Error::Cancelled));
     assert_eq!(seen, [1, 2]);
 
     let cancel = Cancel::new();
     cancel.cancel();
-    assert!(matches!(
+    assert_matches!(
         train(&catalog, &pairs, &options.cancel(cancel)),
         Err(Error::Cancelled)
-    ));
+    );
 }
 
 #[test]

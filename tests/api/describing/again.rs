@@ -1,5 +1,6 @@
 //! Describing into a file that holds earlier work.
 
+use std::assert_matches;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Barrier};
 
@@ -136,7 +137,7 @@ fn a_cancelled_run_is_resumed_even_if_its_journal_was_cut_short() {
     let cancelled = catalog
         .clone()
         .describe_with(&classifier, &shop.saving().cancel(cancel));
-    assert!(matches!(cancelled, Err(Error::Cancelled)));
+    assert_matches!(cancelled, Err(Error::Cancelled));
     assert!(!shop.saved_path().exists());
 
     // This is what a kill in the middle of a write leaves.

@@ -6,6 +6,7 @@ mod folders;
 mod programs;
 mod urls;
 
+use std::assert_matches;
 use std::path::PathBuf;
 
 use sartor::{
@@ -109,10 +110,10 @@ fn describing_nothing_is_an_error() {
             .describe(&shop.classifier),
         &["none of the photos", "gone.png"],
     );
-    assert!(matches!(
+    assert_matches!(
         Catalog::new().describe(&shop.classifier),
         Err(Error::Empty(_))
-    ));
+    );
 }
 
 #[test]

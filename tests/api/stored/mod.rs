@@ -3,6 +3,7 @@
 pub mod built_in;
 mod outputs;
 
+use std::assert_matches;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
@@ -172,10 +173,7 @@ fn a_newer_foreign_or_boastful_file_is_refused() {
             .position(|window| window == br#""version":"1""#)
             .unwrap();
         newer[version + 11] = b'3';
-        assert!(matches!(
-            open(kind, &newer),
-            Err(Error::NewerFile { version: 3, .. })
-        ));
+        assert_matches!(open(kind, &newer), Err(Error::NewerFile { version: 3, .. }));
         assert_fails(
             open(kind, b"<html>Service unavailable</html>"),
             &["saved", "not a sartor"],
