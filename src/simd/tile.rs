@@ -148,8 +148,9 @@ impl Tile<'_> {
                     let right = self.load::<L, WIDE>(self.panel.lines, step);
                     for (row, sums) in sums.iter_mut().enumerate() {
                         let word = L::splat(left.add(row * steps + step).read_unaligned());
-                        for (sums, &right) in sums.iter_mut().zip(&right) {
-                            *sums = L::add_products(*sums, word, right);
+                        // With `lto = "off"`, a `zip` here is not inlined, and is many times slower.
+                        for number in 0..WIDE {
+                            sums[number] = L::add_products(sums[number], word, right[number]);
                         }
                     }
                 }
