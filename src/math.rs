@@ -121,38 +121,30 @@ struct Product<'a> {
 }
 
 impl Product<'_> {
-    /// Does all the whole blocks of `N` columns from `start` on, and returns where they end. A
-    /// block's sums stay in registers while every row is added to them.
+    /// The results for the `N` columns from `start` on. They stay in registers while every row is
+    /// added to them.
     #[inline(always)]
-    fn add_blocks<const N: usize>(&mut self, mut start: usize) -> usize {
+    fn block<const N: usize>(&self, start: usize) -> [f32; N] {
         let width = self.sum.len();
-        for block in self.sum[start..].as_chunks_mut::<N>().0 {
-            let mut sums = *block;
-            for (row, &factor) in self.factors.iter().enumerate() {
-                if factor != 0.0 {
-                    add_scaled(&mut sums, factor, &self.rows[row * width + start..][..N]);
-                }
+        let mut sums = [0.0; N];
+        sums.copy_from_slice(&self.sum[start..][..N]);
+        for (row, &factor) in self.factors.iter().enumerate() {
+            if factor != 0.0 {
+                add_scaled(&mut sums, factor, &self.rows[row * width + start..][..N]);
             }
-            *block = sums;
+        }
+        sums
+    }
+
+    /// Does blocks of `N` columns from `start` on, as far as `end`, and returns where they stop.
+    #[inline(always)]
+    fn add_blocks<const N: usize>(&mut self, mut start: usize, end: usize) -> usize {
+        while start + N <= end {
+            let sums = self.block::<N>(start);
+            self.sum[start..][..N].copy_from_slice(&sums);
             start += N;
         }
         start
-    }
-
-    /// Does the columns from `start` on, which are fewer than `N`. It computes the last `N`
-    /// columns, since a whole block is faster than a part, and keeps only those that are wanted.
-    #[inline(always)]
-    fn add_last<const N: usize>(&mut self, start: usize) {
-        let width = self.sum.len();
-        let first = width - N;
-        let mut sums = [0.0; N];
-        sums.copy_from_slice(&self.sum[first..]);
-        for (row, &factor) in self.factors.iter().enumerate() {
-            if factor != 0.0 {
-                add_scaled(&mut sums, factor, &self.rows[row * width + first..][..N]);
-            }
-        }
-        self.sum[start..].copy_from_slice(&sums[start - first..]);
     }
 }
 
@@ -161,14 +153,18 @@ impl SimdOp for Product<'_> {
 
     #[inline(always)]
     fn eval<I: rten_simd::Isa>(mut self, _: I) {
+        const BLOCK: usize = 2 * LANES;
         let width = self.sum.len();
-        let mut done = self.add_blocks::<{ 4 * LANES }>(0);
-        done = self.add_blocks::<{ 2 * LANES }>(done);
-        if width < 2 * LANES {
-            self.add_blocks::<1>(done);
-        } else if done < width {
-            self.add_last::<{ 2 * LANES }>(done);
+        if width < BLOCK {
+            self.add_blocks::<1>(0, width);
+            return;
         }
+        // A whole block is faster than a part of one, so the last overlaps the one before it. It
+        // is worked out first, while the sums that they share are still unchanged.
+        let last = self.block::<BLOCK>(width - BLOCK);
+        let done = self.add_blocks::<{ 2 * BLOCK }>(0, width - 1);
+        self.add_blocks::<BLOCK>(done, width - 1);
+        self.sum[width - BLOCK..].copy_from_slice(&last);
     }
 }
 
