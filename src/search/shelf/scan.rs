@@ -64,7 +64,7 @@ impl<'a> Lookup<'a> {
 
     /// The panels that its first band should reach to have a good chance of being the only one.
     fn first_depth(&self) -> usize {
-        let per_place = if self.request.cap.is_some() { 6 } else { 3 };
+        let per_place = if self.request.cap.is_some() { 6 } else { 5 };
         self.request.k.saturating_mul(per_place)
     }
 }
