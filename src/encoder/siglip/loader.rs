@@ -28,6 +28,32 @@ impl LayerPrecision {
     }
 }
 
+struct NormWeights {
+    gain: Vec<f32>,
+    bias: Vec<f32>,
+}
+
+impl NormWeights {
+    /// Some of a norm's channels come out far larger than others, which makes rounding coarser for
+    /// all of them. This moves half of each channel's size, on a logarithmic scale, into the next
+    /// layer's `[outputs, inputs]` weights. The product of the two stays as it was.
+    fn balance(&mut self, next: &mut [f32]) {
+        const LEAST_SIZE: f32 = 1e-3;
+        let mut factors = Vec::with_capacity(self.gain.len());
+        for (gain, bias) in self.gain.iter_mut().zip(&mut self.bias) {
+            let factor = gain.hypot(*bias).max(LEAST_SIZE).sqrt();
+            *gain /= factor;
+            *bias /= factor;
+            factors.push(factor);
+        }
+        for row in next.chunks_mut(factors.len()) {
+            for (weight, factor) in row.iter_mut().zip(&factors) {
+                *weight *= factor;
+            }
+        }
+    }
+}
+
 pub struct Loader<'a, O> {
     file: &'a TensorFile,
     /// What the names of this tower's tensors start with.
@@ -101,10 +127,18 @@ impl<'a, O: Ops> Loader<'a, O> {
         Ok(self.ops.new_linear(weight, bias, precision))
     }
 
-    fn norm(&self, name: &str) -> Result<O::Norm> {
-        let gain = self.weight(name, &[self.width])?;
-        let bias = self.bias(name, self.width)?;
-        Ok(self.ops.new_norm(gain, bias))
+    fn read_norm(&self, name: &str) -> Result<NormWeights> {
+        Ok(NormWeights {
+            gain: self.weight(name, &[self.width])?,
+            bias: self.bias(name, self.width)?,
+        })
+    }
+
+    /// Reads a norm, and balances it with `next`, the weights of the layer that it feeds.
+    fn norm_before(&self, name: &str, next: &mut [f32]) -> Result<O::Norm> {
+        let mut norm = self.read_norm(name)?;
+        norm.balance(next);
+        Ok(self.ops.new_norm(norm.gain, norm.bias))
     }
 
     pub fn mlp(&self, name: &str, norm: &str, precision: LayerPrecision) -> Result<Mlp<O>> {
@@ -112,9 +146,11 @@ impl<'a, O: Ops> Loader<'a, O> {
         let down = format!("{name}.mlp.fc2");
         let [hidden] = self.shape(&format!("{up}.bias"))?;
         self.check_size(name, hidden)?;
+        let mut up_weight = self.weight(&up, &[hidden, self.width])?;
+        let up_bias = self.bias(&up, hidden)?;
         Ok(Mlp {
-            norm: self.norm(&format!("{name}.{norm}"))?,
-            up: self.linear(&up, &[hidden, self.width], precision.mlp_up)?,
+            norm: self.norm_before(&format!("{name}.{norm}"), &mut up_weight)?,
+            up: self.ops.new_linear(up_weight, up_bias, precision.mlp_up),
             down: self.linear(&down, &[self.width, hidden], precision.mlp_down)?,
         })
     }
@@ -132,7 +168,7 @@ impl<'a, O: Ops> Loader<'a, O> {
         }
         let out = format!("{name}.self_attn.out_proj");
         Ok(Layer {
-            norm: self.norm(&format!("{name}.layer_norm1"))?,
+            norm: self.norm_before(&format!("{name}.layer_norm1"), &mut weights)?,
             qkv: self.ops.new_linear(weights, biases, precision.attention),
             out: self.linear(&out, &square, precision.attention)?,
             mlp: self.mlp(&name, "layer_norm2", precision)?,
@@ -161,7 +197,8 @@ impl<'a, O: Ops> Loader<'a, O> {
         precision: fn(usize) -> LayerPrecision,
     ) -> Result<Transformer<O>> {
         let positions = self.read(POSITIONS, &[self.tokens, self.width])?;
-        let final_norm = self.norm(final_norm)?;
+        let NormWeights { gain, bias } = self.read_norm(final_norm)?;
+        let final_norm = self.ops.new_norm(gain, bias);
         let layers = (0..self.layer_count())
             .into_par_iter()
             .map(|index| self.layer(index, precision(index)))
