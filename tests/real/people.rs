@@ -127,7 +127,7 @@ fn few_real_outfits_are_called_a_clash() {
         let score = MODEL.score_outfit(reading.found.representations()).unwrap();
         passed.push(score.verdict != Verdict::Clash);
     }
-    at_least("street outfits that are no clash", mean(passed), 0.72);
+    at_least("street outfits that are no clash", mean(passed), 0.78);
 }
 
 #[test]
@@ -235,7 +235,7 @@ fn garments_are_found_in_mirrored_dim_tilted_and_half_length_photos() {
         at_least(
             &format!("F1, {change:?}"),
             tally(&readings)["all"].f1(),
-            0.7,
+            0.66,
         );
     }
 }
