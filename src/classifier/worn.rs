@@ -43,8 +43,9 @@ const UNDER_A_LAYER: &[&str] = &[
 ];
 const AT_THE_TOP: &[&str] = &["neckline", "waist"];
 const AT_THE_BOTTOM: &[&str] = &["length", "hem", "cut"];
-/// Cut out from afar, any top that is tucked in looks like one of these.
-const LIKE_A_TUCKED_TOP: &[&str] = &["crop top", "bodysuit"];
+/// Cutting out from afar makes other garments look like these. A top that is tucked in looks
+/// cropped, and a jacket with a soft edge looks padded.
+const MADE_BY_CUTTING: &[&str] = &["crop top", "bodysuit", "puffer"];
 
 /// Makes unknown each attribute that the photo could not show.
 pub fn forget_unseen(garment: &mut SemanticRepresentation, cutout: &Cutout) {
@@ -65,7 +66,7 @@ pub fn forget_unseen(garment: &mut SemanticRepresentation, cutout: &Cutout) {
         }
     }
     if cutout.distant {
-        rule_out_categories(garment, LIKE_A_TUCKED_TOP);
+        rule_out_categories(garment, MADE_BY_CUTTING);
     }
 }
 

@@ -127,7 +127,7 @@ fn few_real_outfits_are_called_a_clash() {
         let score = MODEL.score_outfit(reading.found.representations()).unwrap();
         passed.push(score.verdict != Verdict::Clash);
     }
-    at_least("street outfits that are no clash", mean(passed), 0.78);
+    at_least("street outfits that are no clash", mean(passed), 0.8);
 }
 
 #[test]

@@ -91,7 +91,8 @@ fn formality(mut looks: [Appearance; 2]) -> Option<String> {
     looks.sort_by(|a, b| b.dressiness().total_cmp(&a.dressiness()));
     let [dressy, casual] = looks;
     let is_sporty = casual.is("purpose", &["sportswear"]) && !dressy.is("purpose", &["sportswear"]);
-    let both_casual = dressy.is("category", CASUAL_KINDS) && !is_sporty;
+    let is_casual_too = dressy.is("category", CASUAL_KINDS) || dressy.dressiness() < 0.0;
+    let both_casual = is_casual_too && !is_sporty;
     if dressy.dressiness() - casual.dressiness() < CLEAR_LEAD || both_casual {
         return None;
     }
