@@ -58,37 +58,32 @@ impl Tally for Sums {
     }
 }
 
-/// How one choice does with the rest of an outfit.
-struct Fit {
-    affinity: f32,
-    is_weakest: bool,
-}
-
-fn fit(
-    model: &CompatibilityModel,
-    catalog: &Catalog,
+/// The rest of an outfit, and then one choice as its last garment.
+fn with_choice<'a>(
+    model: &'a CompatibilityModel,
+    catalog: &'a Catalog,
     rest: &[String],
     choice: &str,
-) -> Result<Fit> {
+) -> Result<Outfit<'a>> {
     let mut garments = Vec::new();
     for id in rest {
         garments.push(catalog.representation(id)?);
     }
     garments.push(catalog.representation(choice)?);
-    let outfit = Outfit::new(model, garments)?;
-    let chosen = &outfit.garments[rest.len()];
-    let latent = model.encode(chosen);
+    Outfit::new(model, garments)
+}
+
+/// How well an outfit's last garment suits the others.
+fn affinity_of_last(outfit: &Outfit) -> Result<f32> {
+    let last = outfit.garments.len() - 1;
+    let chosen = &outfit.garments[last];
+    let latent = outfit.model.encode(chosen);
     let mut affinity = 0.0;
-    for (garment, own_latent) in outfit.garments.iter().zip(&outfit.latents).take(rest.len()) {
-        affinity += model
-            .probe(garment.role, own_latent, chosen.role)?
-            .affinity
-            .of(&latent);
+    for (garment, own_latent) in outfit.garments.iter().zip(&outfit.latents).take(last) {
+        let probe = outfit.model.probe(garment.role, own_latent, chosen.role)?;
+        affinity += probe.affinity.of(&latent);
     }
-    Ok(Fit {
-        affinity,
-        is_weakest: outfit.weakest()? == rest.len(),
-    })
+    Ok(affinity)
 }
 
 /// Scores one question. The answer is the first of the choices.
@@ -99,14 +94,14 @@ fn answer(
     choices: &[String],
 ) -> Result<Sums> {
     let mut case = CaseScores {
-        positive: fit(model, catalog, rest, &choices[0])?.affinity,
+        positive: affinity_of_last(&with_choice(model, catalog, rest, &choices[0])?)?,
         negatives: Vec::new(),
     };
     let mut weakest_found = 0.0;
     for wrong in &choices[1..] {
-        let fit = fit(model, catalog, rest, wrong)?;
-        case.negatives.push(fit.affinity);
-        weakest_found += f64::from(fit.is_weakest);
+        let outfit = with_choice(model, catalog, rest, wrong)?;
+        case.negatives.push(affinity_of_last(&outfit)?);
+        weakest_found += f64::from(outfit.weakest()? == rest.len());
     }
     let wrong_choices = case.negatives.len() as f64;
     Ok(Sums {
